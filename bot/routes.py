@@ -27,6 +27,7 @@ from agents.records.diagram import DiagramChange
 from agents.records.experiments import OpenDecision, Opening, Results
 from agents.records.inquiry import Inquiry
 from agents.records.meeting import Discussion, Meeting
+from agents.records.merge import BaseMoved
 from agents.records.minutes import Action, Closure, Decision
 from agents.records.plan import Plan
 from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice
@@ -53,6 +54,7 @@ from agents.review.prompts.prompt_regression import prompt_regression
 from agents.ship.base_checker import base_checker
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
+from agents.ship.merger import merger
 from agents.ship.planner import planner
 from agents.ship.pr_writer import pr_writer
 from agents.ship.recipe_writer import recipe_writer
@@ -101,6 +103,7 @@ ROUTING = Routing(
         Task: [base_checker, recipe_writer, clarifier, planner],
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
+        Approved(BaseMoved): [merger, implementer, FIX, pr_writer],
         Pull: [(reviewer, test_reviewer, doc_checker, drift_detector, traceability, prompt_regression)],
     },
     gates={
@@ -119,6 +122,7 @@ ROUTING = Routing(
         Plan: always,
         PullRequest: if_warned,
         Feedback: always,
+        BaseMoved: always,
     },
     writes={
         Ticket: Filing(),

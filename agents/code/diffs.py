@@ -1,6 +1,7 @@
 """Commits and the differences between them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +25,22 @@ class Change(BaseModel, frozen=True):
     """An opaque patch, from `Checkout.patch`."""
     at: int
     """The commit's time, in seconds since the epoch."""
+    merges: Base | None = None
+    """Its second parent, to which the patch then applies. So no version of git has to repeat the merge."""
+
+
+def base_after(start: Base, changes: Sequence[Change]) -> Base:
+    """Return the base that a branch has last merged, or else the one that it started from."""
+    return next((change.merges for change in reversed(changes) if change.merges), start)
+
+
+class Conflict(BaseModel, frozen=True):
+    """A file that git could not merge. It holds conflict markers, unless it is a lock."""
+
+    path: str
+    cause: str
+    lock: bool = False
+    """Whether it is a lock file. It is then as the base has it, to be regenerated."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from agents.code.diffs import Base, Change, FileDiff
+from agents.code.diffs import Base, Change, Conflict, FileDiff
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,14 @@ class CommandResult:
     @property
     def whole(self) -> str:
         return self.uncut or self.output
+
+
+@dataclass(frozen=True)
+class MergeResult:
+    base: Base
+    patch: str
+    """What makes the merged files from those of the base."""
+    conflicts: tuple[Conflict, ...] = ()
 
 
 class BadPath(Exception):
@@ -115,6 +123,15 @@ class Repository(Protocol):
         """
 
     def diff(self, before: str, after: str) -> list[FileDiff]: ...
+
+    def patch(self, before: str, after: str) -> str:
+        """Return the difference between two commits, as the patch of a `Change`."""
+
+    def merge(self, base: Base, head: str, pushed_to: str) -> MergeResult:
+        """Fetch the base's branch, and merge it with `head`.
+
+        Refuses if someone else has pushed to the branch `pushed_to`, or the base's history was rewritten.
+        """
 
     def setup(self, base: Base) -> list[str]:
         """Return the commands that install the base commit's dependencies."""

@@ -1,6 +1,6 @@
 """The branch and the pull request, as they will be written outside."""
 
-from agents.code.diffs import Base, Change
+from agents.code.diffs import Base, Change, base_after
 from agents.records import Card, Record
 from agents.text import clipped
 from agents.text.markdown import fenced
@@ -15,6 +15,7 @@ class PullRequest(Record, frozen=True):
     repository: str
     branch: str
     base: Base
+    """Where its changes start."""
     changes: tuple[Change, ...]
     title: str
     body: str
@@ -27,6 +28,10 @@ class PullRequest(Record, frozen=True):
     """The checks of its diff that raised no warning, a line each."""
     diff: str = ""
     """The diff, for whoever decides on the push, with any secret masked. It is not part of the body."""
+
+    @property
+    def current_base(self) -> Base:
+        return base_after(self.base, self.changes)
 
     def card(self) -> Card:
         facts = (

@@ -1,16 +1,18 @@
 """The branch that `/ship` has built so far. Any worker can rebuild it from the run's records."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from agents.base import Context, Failure
-from agents.code.diffs import Base, Change, FileDiff
+from agents.code.diffs import Base, Change, Conflict, FileDiff, base_after
 from agents.interfaces.recipes import Recipes
 from agents.interfaces.repository import Checkout, DependencyChanges, Repository
 from agents.records.base_check import BaseCheck
 from agents.records.commit import Commit
+from agents.records.merge import Merge
 from agents.records.plan import Plan
 from agents.records.recipe import Untested
 from agents.records.task import Task
@@ -51,6 +53,10 @@ class Branch:
     allowed: frozenset[str] = frozenset()
     locks: frozenset[str] = frozenset()
     """The lock files that set-up wrote, in all its commits."""
+    moved: frozenset[str] = frozenset()
+    """The new paths of planned files that the base has moved."""
+    merge: Merge | None = None
+    """Its last commit, if that is a merge of the base on which nothing has been built."""
 
     @classmethod
     def so_far(cls, ctx: Context) -> Self:
@@ -59,19 +65,46 @@ class Branch:
             raise Failure("It needs an approved plan. Start with /ship.")
         plan, repository = plans[-1].record, repository_of(ctx)
         commits = [saved.record for saved in ctx.step.so_far(Commit)]
-        changes = tuple(commit.change for commit in commits)
+        standing = _without_abandoned_conflicts(commits, ctx)
+        changes = tuple(commit.change for commit in standing)
         allowed = frozenset(one for each in (plan.rehearsal, *commits) if each for one in each.allowed)
         locks = frozenset(path for commit in commits for path in commit.locks)
-        return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed, locks)
+        moved = frozenset(path for saved in ctx.step.so_far(Merge) for path in saved.record.moved)
+        merge = standing[-1] if standing and isinstance(standing[-1], Merge) else None
+        head = repository.build(plan.base, changes)
+        return cls(task, plan, repository, changes, head, allowed, locks, moved, merge)
 
     @property
     def base(self) -> Base:
         """The commit that its work is compared with."""
-        return self.plan.base
+        return base_after(self.plan.base, self.changes)
+
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        """What its next commit must resolve."""
+        return self.merge.conflicts if self.merge else ()
+
+    @property
+    def reviewed_as(self) -> str:
+        """The commit whose review holds for it: its head, unless a merge left its own diff as it was."""
+        return (self.merge and self.merge.reviewed_as) or self.head
+
+    @property
+    def expected_paths(self) -> set[str]:
+        return {*self.plan.paths, *self.locks, *self.moved}
 
     def plus(self, change: Change) -> Self:
+        """Return it with this change as its last commit, to be stored as `changes[-1]`.
+
+        A change that resolves conflicts becomes the merge itself, so that no commit holds their markers.
+        """
         changes = (*self.changes, change)
-        return replace(self, changes=changes, head=self.repository.build(self.base, changes))
+        head = self.repository.build(self.plan.base, changes)
+        if self.conflicts:
+            resolved = {"patch": self.repository.patch(self.base.commit, head), "at": change.at}
+            changes = (*self.changes[:-1], self.changes[-1].model_copy(update=resolved))
+            head = self.repository.build(self.plan.base, changes)
+        return replace(self, changes=changes, head=head, merge=None)
 
     @cached_property
     def dependencies(self) -> DependencyChanges:
@@ -93,3 +126,21 @@ class Branch:
 
     def diff(self) -> list[FileDiff]:
         return self.repository.diff(self.base.commit, self.head)
+
+    def commit_diffs(self) -> Iterator[FileDiff]:
+        """Yield what each commit changes. A merge is compared with the base, to leave out others' work."""
+        parent = self.plan.base.commit
+        for count, change in enumerate(self.changes, 1):
+            commit = self.repository.build(self.plan.base, self.changes[:count])
+            yield from self.repository.diff(change.merges.commit if change.merges else parent, commit)
+            parent = commit
+
+
+def _without_abandoned_conflicts(commits: list[Commit], ctx: Context) -> list[Commit]:
+    """Leave out each merge with conflicts, unless it is the one that this route has yet to resolve."""
+    return [
+        commit
+        for commit in commits
+        if not (isinstance(commit, Merge) and commit.conflicts)
+        or (commit is commits[-1] and ctx.step.source in commit.built_on)
+    ]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from agents.base import Context
+from agents.base import Context, NothingToDo
 from agents.code.diffs import FileDiff
 from agents.interfaces.repository import Checkout
 from agents.records.findings import By, Finding, Review
+from agents.records.merge import BaseMoved
 from agents.records.plan import Plan
 from agents.records.pull import Pull
 from agents.records.task import Feedback
@@ -15,7 +16,7 @@ from agents.repositories.branch import Branch
 
 MAX_INTENT = 12_000
 
-Subject = Plan | Feedback | Pull
+Subject = Plan | Feedback | BaseMoved | Pull
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def proposed_change(subject: Subject, ctx: Context) -> ProposedChange:
         intent = f"Pull request: {subject.title}\n\n{subject.description}".strip()
         return ProposedChange(subject.head, diff, intent, earlier=earlier, replaces=True)
     branch = Branch.so_far(ctx)
+    if branch.reviewed_as != branch.head:
+        raise NothingToDo
     return ProposedChange(branch.head, branch.diff(), _intent(branch, subject), earlier=earlier)
 
 
@@ -58,12 +61,15 @@ def nothing_to_check(by: By, proposal: ProposedChange, why: str) -> list[Review 
     return [Review(by=by, commit=proposal.commit, summary=why, blockers=0, nits=0, idle=True)]
 
 
-def _intent(branch: Branch, subject: Plan | Feedback) -> str:
+def _intent(branch: Branch, subject: Plan | Feedback | BaseMoved) -> str:
     asked = subject.points if isinstance(subject, Feedback) else ()
     parts = [
         f"Task: {branch.task.title}",
         f"Goal of the approved plan: {branch.plan.goal}",
         *(f"Asked for since, on the pull request: {point}" for point in asked),
+        f"{subject.base} has just been merged into the branch, which must not undo any of its work."
+        if isinstance(subject, BaseMoved)
+        else "",
         branch.task.description,
     ]
     return "\n\n".join(filter(None, parts))

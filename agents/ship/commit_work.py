@@ -15,6 +15,7 @@ from agents.repositories.branch import Branch
 from agents.repositories.material import notes
 from agents.repositories.read_tools import read_tools
 from agents.ship.checks import CheckReport, check_branch
+from agents.ship.conflicts import lost_lock_changes
 from agents.ship.edit_tools import OUTPUT_SHOWN, edit_tools
 from agents.ship.plan_steps import EditNotMade, Steps, UnexpectedResult, waived_by
 from agents.ship.working_copy import WorkingCopy, approved_checkout
@@ -128,7 +129,7 @@ class Work(Progress):
                 f"These are unchanged, or ignored by git: {_listed(unchanged)}. "
                 f"The changed files are: {_listed(changed) or 'none'}."
             )
-        if not (files := (named | self._planned) & changed):
+        if not ((files := (named | self._planned) & changed) or self.branch.conflicts):
             why = note or "It gave no reason."
             return NoCommit(warnings=(f"{self._name} changed nothing. The implementer says: {why}",))
         commit, after = self._checkout.commit(self._steps.task.commit, files)
@@ -138,15 +139,17 @@ class Work(Progress):
         report = check_branch(after, final=False)
         if report.state == "failed" and not self._inherited(report):
             self._slip(report.summary, report.excerpt)
-        noted = {"tested": report.summary, "note": note, "warnings": self._warnings(commit)}
-        return commit.model_copy(update=noted)
+        warnings = (*self._warnings(commit), *lost_lock_changes(self.branch, after))
+        return commit.model_copy(update={"tested": report.summary, "note": note, "warnings": warnings})
 
     def _inherited(self, report: CheckReport) -> bool:
         """Return whether the branch had all these failures before this fix.
 
         A fix may leave the branch's own failures for the tester to find, and for the next round.
         """
-        return not self.task and report.failures <= check_branch(self.branch, final=False).failures
+        if self.task or self.branch.conflicts:
+            return False
+        return report.failures <= check_branch(self.branch, final=False).failures
 
     def _warnings(self, commit: Commit) -> tuple[str, ...]:
         warnings = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from agents.base import Failure
 from agents.code.diffs import FileDiff
@@ -35,8 +34,8 @@ class DiffCheck:
 
 
 def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
-    plan, history = branch.plan, _history(branch)
-    expected = {*plan.paths, *branch.locks}
+    # A push also publishes what a later commit took out.
+    plan, history, expected = branch.plan, list(branch.commit_diffs()), branch.expected_paths
     configured = set(plan.paths) - set(plan.keeps_configuration)
     return [
         _split_by_plan(
@@ -58,14 +57,6 @@ def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
         ),
         _secrets(branch, history),
     ]
-
-
-def _history(branch: Branch) -> list[FileDiff]:
-    """Return the branch's diffs commit by commit, as a push publishes what a later commit took out."""
-    base, repository = branch.base, branch.repository
-    commits = [repository.build(base, branch.changes[:count]) for count in range(1, len(branch.changes))]
-    steps = pairwise([base.commit, *commits, branch.head])
-    return [file for before, after in steps for file in repository.diff(before, after)]
 
 
 def _secrets(branch: Branch, history: Sequence[FileDiff]) -> DiffCheck:

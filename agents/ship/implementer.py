@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from agents.base import Agent, Context
+from agents.base import Agent, Context, NothingToDo
 from agents.records import Ask, Card
 from agents.records.commit import Commit, NoCommit
 from agents.records.plan import Plan
@@ -12,6 +12,7 @@ from agents.records.task import Feedback
 from agents.repositories import installs
 from agents.repositories.branch import Branch
 from agents.repositories.material import house_rules, quoted, ticket
+from agents.ship import conflicts
 from agents.ship.commit_work import Finish, Work
 from agents.ship.working_copy import WorkingCopy
 from agents.text.markdown import fenced
@@ -28,9 +29,9 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit | NoCommit] | Ask:
         branch = Branch.so_far(ctx)
         branch = replace(branch, allowed=branch.allowed | installs.allowed_by(ctx.step.remarks))
-        blockers = () if ctx.step.task else _blockers(subject, ctx)
+        blockers = () if ctx.step.task else conflicts.as_blockers(branch) or _blockers(subject, ctx)
         if not (ctx.step.task or blockers):
-            return []
+            raise NothingToDo
         with closing(WorkingCopy(branch)) as checkout:
             work = Work(branch, checkout, ctx.step.task, installs.other_than_approvals(ctx.step.remarks))
             try:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from agents.records.commit import Commit
 from agents.records.findings import Finding, Review
+from agents.records.merge import Merge
 from agents.records.plan import Plan
 from agents.records.task import Task
 from agents.ship.tester import CheckResult
@@ -32,6 +34,7 @@ class Description:
     checked: Sequence[str]
     spent_usd: float
     of_tests: Review | None = None
+    commits: Sequence[Commit] = ()
 
     def title(self) -> str:
         return unlinked(clipped(self._public(self.plan.goal), MAX_TITLE))
@@ -41,7 +44,9 @@ class Description:
         sections = [
             ("", list(self._opening()), 6_000),
             ("## Warnings", [f"- ⚠️ {self._text(warning)}" for warning in self.warnings], 12_000),
-            ("## Plan", list(self._plan()), 16_000),
+            ("## Plan", list(self._plan()), 12_000),
+            ("## The implementer's notes", list(self._notes()), 3_000),
+            ("## Updates from the base", list(self._merges()), 1_000),
             ("## Review", list(self._reviews()), 5_000),
             ("### Blockers fixed", self._findings(self.fixed), 5_000),
             ("### Findings that a person rejected", self._findings(self.rejected), 4_000),
@@ -71,7 +76,22 @@ class Description:
             yield f"{number}. {self._text(f'{task.title}: {files}')}"
             yield from (f"{' ' * len(f'{number}. ')}- {self._text(step.text, 300)}" for step in task.steps)
 
+    def _notes(self) -> Iterator[str]:
+        noted = (commit for commit in self.commits if commit.note)
+        yield from (f"- {self._text(f'{commit.change.message}: {commit.note}')}" for commit in noted)
+
+    def _merges(self) -> Iterator[str]:
+        """Yield a line for each merge, the latest first. One that was never resolved is not on the branch."""
+        merged = {commit.change.merges for commit in self.commits if not _conflicts(commit)}
+        for commit in reversed(self.commits):
+            if isinstance(commit, Merge) and (base := commit.change.merges) and base in merged:
+                paths = ", ".join(_conflicts(commit))
+                how = f", and a model resolved the conflicts in {paths}" if paths else " with no conflict"
+                yield f"- {self._text(f'{base.branch} at {base.commit[:7]} was merged in{how}', 400)}."
+
     def _reviews(self) -> Iterator[str]:
+        if self.review.commit != self.tested.commit:
+            yield f"Reviewed at {self.review.commit[:7]}. The branch's own changes are the same since.\n"
         yield self._text(self.review.summary)
         if self.of_tests:
             yield f"\nOf its tests: {self._text(self.of_tests.summary, 600)}"
@@ -103,6 +123,10 @@ class Description:
                 if len(passage.strip()) >= QUOTATION:
                     text = re.sub(r"\s+".join(map(re.escape, passage.split())), "[…]", text, flags=re.I)
         return masked(text)
+
+
+def _conflicts(commit: Commit) -> list[str]:
+    return [conflict.path for conflict in commit.conflicts] if isinstance(commit, Merge) else []
 
 
 def _within(rows: Sequence[str], room: int) -> str:

@@ -6,6 +6,7 @@ from agents.base import Agent, Context, Failure
 from agents.code.diffs import masked_diff
 from agents.records.commit import Commit, NoCommit
 from agents.records.findings import By, Finding, Review
+from agents.records.merge import Merge
 from agents.records.plan import Plan
 from agents.records.pull_request import NothingToOpen, PullRequest
 from agents.records.task import Feedback
@@ -29,15 +30,17 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[PullRequest | NothingToOpen]:
         branch = Branch.so_far(ctx)
+        if branch.conflicts:
+            raise Failure("The merge's conflicts have not been resolved. Redo the implementer's step.")
         if not (diff := branch.diff()):
             return [NothingToOpen(base=branch.base)]
-        review, tested = _review_of(branch.head, ctx), _tests_of(branch.head, ctx)
-        of_tests = _latest(branch.head, "tests", ctx)
+        review, tested = _review_of(branch.reviewed_as, ctx), _tests_of(branch.head, ctx)
+        of_tests = _latest(branch.reviewed_as, "tests", ctx)
         checks = check_diff(branch, diff)
         warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
         findings = [saved.record for saved in ctx.step.so_far(Finding)]
         # These stand only if a person ended the fix rounds.
-        open_blockers = [each for each in findings if each.blocks and each.commit == branch.head]
+        open_blockers = [each for each in findings if each.blocks and each.commit == branch.reviewed_as]
         doubts = (
             *([f"It fails its checks. {tested.summary}"] if tested.blocks else []),
             *(
@@ -65,11 +68,14 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             warnings=(*(check.line(IN_THE_BODY) for check in warned), *doubts),
             checked=[check.line(IN_THE_BODY) for check in clean],
             spent_usd=ctx.run.spent_usd,
+            commits=[saved.record for saved in ctx.step.so_far(Commit)],
         )
+        warnings = (*(check.line(ON_THE_CARD) for check in warned), *doubts)
+        accepted = _accepted_before(branch, ctx)
         pull_request = PullRequest(
             repository=branch.task.repository,
             branch=branch.task.branch,
-            base=branch.base,
+            base=branch.plan.base,
             changes=branch.changes,
             title=description.title(),
             body=description.body(),
@@ -80,9 +86,22 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             tested=tested.summary,
             diff=abridged("\n".join(map(masked_diff, diff)), DIFF_SHOWN),
             checked=tuple(check.line(ON_THE_CARD) for check in clean),
-            warnings=(*(check.line(ON_THE_CARD) for check in warned), *doubts),
+            warnings=() if accepted.issuperset(warnings) else warnings,
         )
         return [pull_request]
+
+
+def _accepted_before(branch: Branch, ctx: Context) -> set[str]:
+    """Return the warnings that a person has approved for this very diff, before the base was merged in."""
+    if branch.reviewed_as == branch.head:
+        return set()
+    merges = [saved.record.change for saved in ctx.step.so_far(Merge) if saved.record.reviewed_as]
+    return {
+        warning
+        for saved in ctx.step.so_far(PullRequest)
+        if saved.approved_by and all(one in (*saved.record.changes, *merges) for one in branch.changes)
+        for warning in saved.record.warnings
+    }
 
 
 def _review_of(head: str, ctx: Context) -> Review:

@@ -12,6 +12,7 @@ from agents.interfaces.repository import Checkout, CommandResult
 from agents.records.commit import Commit
 from agents.repositories import installs
 from agents.repositories.branch import Branch
+from agents.ship.conflicts import require_resolved
 from agents.tools import Misuse
 
 LEFT_OUT_SHOWN = 20
@@ -53,6 +54,7 @@ class WorkingCopy:
         before = self._branch
         change = Change(message=message, patch=self.patch(sorted(files)), at=int(time.time()))
         after = before.plus(change)
+        require_resolved(before, after)
         if updates := _lock_updates(after, before.head):
             files = set(files) - updates.keys()
             change = change.model_copy(

@@ -42,6 +42,8 @@ class Pull:
     """The commit."""
     body: str
     """Not masked, as it is only for rewriting our part of it."""
+    into: str = ""
+    """Its base branch, which people can change. A local branch has none."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,8 @@ class HostedForge(Forge, Protocol):
     def open_pulls(self) -> list[PullDetails]: ...
 
     def pull_details(self, number: int) -> PullDetails: ...
+
+    def branch_head(self, branch: str) -> str: ...
 
     def merge_base(self, branch: str, commit: str) -> str: ...
 

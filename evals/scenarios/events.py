@@ -305,13 +305,19 @@ class Forget(Event, frozen=True):
 
 
 class News(Event, frozen=True):
-    """The poll finds new `comments` on, or a new `state` of, the pull request of the task with this id."""
+    """The poll finds new `comments` on, or a new `state` of, the pull request of the task with this id.
+
+    With `base`, it finds that `main` has moved to that branch.
+    """
 
     news_of: str
     comments: tuple[str, ...] = ()
     state: State = "open"
+    base: str | None = None
 
     def apply(self, simulation: Simulation) -> None:
+        if self.base:
+            simulation.world.files.moved_to = simulation.world.github.base_head = simulation.branch(self.base)
         simulation.world.github.said += self.comments
         simulation.world.github.state = self.state
         check_pull_request(simulation.engine, simulation.run_of(self.news_of))
@@ -352,7 +358,7 @@ class Merge(Event, frozen=True):
     merge: str
 
     def apply(self, simulation: Simulation) -> None:
-        simulation.world.files.merge(simulation.branch(self.merge))
+        simulation.world.files.merge_into_main(simulation.branch(self.merge))
         poll_prompts(simulation.engine)
 
 

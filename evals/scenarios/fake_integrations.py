@@ -77,6 +77,7 @@ class FakeGitHub:
     public: bool
     repo: str = ""
     state: State = "open"
+    base_head: str = MAIN
     said: list[str] = field(default_factory=list)
     pulls: dict[int, PullDetails] = field(default_factory=dict)
     """Other people's pull requests."""
@@ -101,7 +102,7 @@ class FakeGitHub:
         return []
 
     def find_pull(self, branch: str) -> Pull:
-        return Pull(1, f"{SITE}/pull/1", self.state, head="", body="")
+        return Pull(1, f"{SITE}/pull/1", self.state, head="", body="", into=MAIN)
 
     def remarks(self, pull: Pull) -> list[Remark]:
         return [Remark(str(number), text) for number, text in enumerate(self.said)]
@@ -111,6 +112,9 @@ class FakeGitHub:
 
     def pull_details(self, number: int) -> PullDetails:
         return self.pulls[number]
+
+    def branch_head(self, branch: str) -> str:
+        return self.base_head
 
     def merge_base(self, branch: str, commit: str) -> str:
         return branch

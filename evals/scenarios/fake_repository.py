@@ -8,9 +8,17 @@ from difflib import unified_diff
 from typing import Self
 
 from agents.base import Failure
-from agents.code.diffs import Base, Change, FileDiff
-from agents.interfaces.repository import Checkout, Command, CommandResult, DependencyChanges, NoSuchFile
+from agents.code.diffs import Base, Change, Conflict, FileDiff
+from agents.interfaces.repository import (
+    Checkout,
+    Command,
+    CommandResult,
+    DependencyChanges,
+    MergeResult,
+    NoSuchFile,
+)
 from agents.records import short_hash
+from agents.records.merge import BaseMoved
 from bot.integrations.git.mirror import Entry, Heads
 from bot.sandbox import conventions
 from evals.scenarios.given import Check, Given
@@ -32,14 +40,34 @@ class FakeRepository:
     def __init__(self, given: Given) -> None:
         branches = {name: _changed(given.files, changes) for name, changes in given.branches.items()}
         self._commits, self._checks = {MAIN: given.files, **branches}, given.checks
+        self.moved_to = MAIN
+        """The commit that an update from the base brings in."""
         self._configured: Sequence[str] | None = None
 
     @property
     def mirror(self) -> "FakeMirror":
         return FakeMirror(self)
 
-    def merge(self, branch: str) -> None:
+    def merge_into_main(self, branch: str) -> None:
         self._commits[MAIN] = self._at(branch)
+
+    def merge(self, base: Base, head: str, pushed_to: str) -> MergeResult:
+        """Merge whole files: one that both sides changed is a conflict."""
+        old, ours, theirs = self._at(base.commit), self._at(head), self._at(self.moved_to)
+        files = {path: ours.get(path) for path in _differing(old, ours)}
+        both = [path for path in _differing(old, theirs) if path in files]
+        for path in both:
+            files[path] = f"<<<<<<< ours\n{ours.get(path, '')}=======\n{theirs.get(path, '')}>>>>>>> theirs\n"
+        conflicts = tuple(Conflict(path=path, cause="Both sides changed it.") for path in both)
+        return MergeResult(Base(branch=base.branch, commit=self.moved_to), json.dumps(files), conflicts)
+
+    def behind(self, base: Base, latest: Base, branch: str, head: str) -> BaseMoved:
+        """Foresee no conflict, as nothing is really pushed here."""
+        return BaseMoved(base=latest.branch)
+
+    def patch(self, before: str, after: str) -> str:
+        old, new = self._at(before), self._at(after)
+        return json.dumps({path: new.get(path) for path in _differing(old, new)})
 
     def latest(self, branch: str | None = None) -> Base:
         return Base(branch=branch or MAIN, commit=MAIN)
@@ -57,7 +85,9 @@ class FakeRepository:
         head = base.commit
         for change in changes:
             parent, head = head, short_hash([head, change.model_dump()])
-            self._commits[head] = _changed(self._at(parent), json.loads(change.patch))
+            self._commits[head] = _changed(
+                self._at(change.merges.commit if change.merges else parent), json.loads(change.patch)
+            )
         return head
 
     def diff(self, before: str, after: str) -> list[FileDiff]:

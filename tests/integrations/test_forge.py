@@ -166,6 +166,7 @@ def test_a_pull_request_is_labelled_and_listed_with_its_details(service, integra
     assert one == forge.pull_details(pull.number)
     assert (one.title, one.branch, one.into, one.head) == (TEXT.title, BRANCH, "main", pull.head)
     assert not (one.draft or one.fork or one.stranger)
+    assert (pull.into, forge.branch_head("main")) == ("main", integrations.repository("api").latest().commit)
     assert forge.merge_base("main", pull.head) == integrations.repository("api").latest().commit
 
 

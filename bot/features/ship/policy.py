@@ -1,12 +1,15 @@
-"""Offers replies that had to wait as feedback, and keeps a private channel's words out of a pull request."""
+"""Orders the work that follows a push, and keeps a private channel's words out of a pull request."""
 
 from collections.abc import Collection
 
 from agents.records import Record
-from agents.records.task import Task
+from agents.records.merge import BaseMoved
+from agents.records.pull_request import PullRequest
+from agents.records.task import Feedback, Task
 from bot.engine.policy import Policy
-from bot.engine.run import Run
+from bot.engine.run import Refused, Run
 from bot.features.ship import feedback
+from bot.store.tables import RecordRow
 
 
 class ShipPolicy(Policy):
@@ -19,3 +22,14 @@ class ShipPolicy(Policy):
         task = Task.model_validate(run.subject.body)
         background = (line.partition(":")[0] for line in task.background)
         return [*(ref.id for ref in task.built_on), *background, *([run.subject.name] if task.thread else [])]
+
+
+class FollowUpPolicy(Policy):
+    kinds = (Feedback, BaseMoved)
+
+    def check_approval(self, run: Run, row: RecordRow) -> None:
+        """Refuse while an earlier push waits, as approving that later would take this work off the branch."""
+        if isinstance(offer := run.read(row), BaseMoved) and offer.obstacle:
+            raise Refused(offer.obstacle)
+        if waiting := next((gate for gate in run.waits_at if gate.kind == PullRequest.kind), None):
+            raise Refused(f"{waiting.name} has not been pushed yet. Approve or reject it first.")

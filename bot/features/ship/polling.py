@@ -5,9 +5,10 @@ from sqlalchemy import exists, select
 from agents.records.pull_request import PullRequest
 from agents.records.task import Ending
 from bot.engine.core import Engine
+from bot.engine.results import retire
 from bot.engine.run import BUSY
 from bot.engine.walk import WRITE
-from bot.features.ship import feedback
+from bot.features.ship import feedback, updates
 from bot.features.ship.runs import open_pull
 from bot.repeat import logging_failure
 from bot.store.tables import LegRow, RecordRow, RunRow
@@ -42,7 +43,7 @@ def _runs_with_open_pulls(engine: Engine) -> list[int]:
 
 
 def check_pull_request(engine: Engine, run_id: int) -> None:
-    """End the run if its pull request is merged or closed, and otherwise offer any new comments as a card."""
+    """End the run if its pull request is merged or closed, and otherwise offer what it needs as cards."""
     with engine.view(run_id) as run:
         if not (row := open_pull(run)):
             return
@@ -54,9 +55,11 @@ def check_pull_request(engine: Engine, run_id: int) -> None:
         return
     if pull.state != "open":
         _end(engine, run_id, Ending(merged=pull.state == "merged", url=pull.url))
-    elif idle and (new := {one.id: one.text for one in forge.remarks(pull) if one.id not in shown}):
-        with engine.change(run_id) as run:
-            feedback.offer(run, new)
+    elif idle:
+        if new := {one.id: one.text for one in forge.remarks(pull) if one.id not in shown}:
+            with engine.change(run_id) as run:
+                feedback.offer(run, new)
+        updates.check_base(engine, run_id, record, forge, pull, channel)
 
 
 def _end(engine: Engine, run_id: int, ending: Ending) -> None:
@@ -68,5 +71,7 @@ def _end(engine: Engine, run_id: int, ending: Ending) -> None:
         status = "merged" if ending.merged else "closed"
         if place := run.places.get(pull.name):
             place.status, place.done = status, ending.merged
+        if offer := updates.open_offer(run):
+            retire(run, [offer[0]])
         run.close(ending, "The pull request is no longer open.")
         run.log("github", status, run.subject.name)

@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from agents.base import Alive, Failure
-from agents.code.diffs import Base, Change, FileDiff
+from agents.code.diffs import Base, Change, FileDiff, base_after
 from bot.integrations.git.process import GitProcess, failure
 from bot.integrations.masking import masked_plain
 from bot.sandbox.checkout import PATCH_ENCODING
@@ -36,6 +36,8 @@ USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
 _OVERHEAD = 2048
 """Bytes counted for each file beside its content. This also keeps a batch's names within one command line."""
 _LINK, NESTED = "120000", "160000"
+_USAGE = 129
+"""The exit code of a git that does not know an option."""
 # Configuration from the environment does not reach the other side of a local push.
 _QUIET_RECEIVER = (
     "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse "
@@ -229,10 +231,42 @@ class Mirror:
             index = {"GIT_INDEX_FILE": f"{folder}/index"}
             self._git.output("read-tree", head, env=index)
             for change in changes:
-                head = self._commit(head, change, index)
+                if merging := change.merges.commit if change.merges else None:
+                    self._require_commit(merging)
+                    self._git.output("read-tree", merging, env=index)
+                head = self._commit(head, change, index, merging)
         if changes:
-            self._require_safe_change(self.entries(base.commit), self.entries(head))
+            self._require_safe_change(self.entries(base_after(base, changes).commit), self.entries(head))
         return head
+
+    def patch(self, before: str, after: str) -> str:
+        self._require_commit(before)
+        self._require_commit(after)
+        return self._git.output("diff-tree", "--binary", "--no-renames", before, after).decode(PATCH_ENCODING)
+
+    def merge(self, ours: str, theirs: str) -> tuple[str, bytes]:
+        """Return a commit of the merged files, markers included, and git's report of any conflicts."""
+        self._require_commit(ours)
+        self._require_commit(theirs)
+        result = self._git.run(
+            "merge-tree", "--write-tree", "--allow-unrelated-histories", "-z", ours, theirs
+        )
+        tree, _, report = result.out.partition(b"\0")
+        if result.code == _USAGE:
+            raise Failure("Merging needs git 2.38 or later.")
+        if result.code not in (0, 1) or not tree:
+            raise failure("git could not merge", result)
+        return self._git.text("commit-tree", "-m", "Merge", tree.decode(), env=_identity(0)), report
+
+    def contains(self, commit: str, other: str) -> bool:
+        self._require_commit(commit)
+        self._require_commit(other)
+        return not self._git.run("merge-base", "--is-ancestor", other, commit).code
+
+    def is_all_ours(self, commit: str, base: Base) -> bool:
+        """Return whether the bot made each of a branch's commits. What it has merged in does not count."""
+        people = self._git.text("log", "--first-parent", "--format=%ae%n%ce", f"{base.commit}..{commit}")
+        return set(people.splitlines()) <= {EMAIL}
 
     def commit_files(
         self, parent: str, files: Mapping[str, str | Entry | None], message: str, merging: str | None = None
@@ -270,7 +304,7 @@ class Mirror:
         self._require_commit(commit)
         if (there := heads.branches.get(branch)) == commit:
             return
-        if there and there != onto and not self._is_all_ours(there := self._fetch(ref), base):
+        if there and there != onto and not self.is_all_ours(there := self._fetch(ref), base):
             raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
         receiver = [f"--receive-pack={_QUIET_RECEIVER}"] if self._remote.local else []
         lease = f"--force-with-lease={ref}:{there or ''}"
@@ -368,10 +402,6 @@ class Mirror:
             self._present.add(commit)
         return commit not in self._present
 
-    def _is_all_ours(self, commit: str, base: Base) -> bool:
-        people = self._git.text("log", "--format=%ae%n%ce", f"{base.commit}..{commit}")
-        return set(people.splitlines()) <= {EMAIL}
-
     def _store(self, texts: Collection[str], folder: Path) -> dict[str, str]:
         """Write these texts as blobs, by way of files in an empty folder, and return each one's hash."""
         if not texts:
@@ -392,12 +422,10 @@ class Mirror:
                 raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
             # git itself refuses paths that lead into .git, out of the tree or through a link.
             self._git.output("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
-        person = {"NAME": NAME, "EMAIL": EMAIL, "DATE": f"@{change.at} +0000"}
-        people = {f"GIT_{role}_{key}": person[key] for role in ("AUTHOR", "COMMITTER") for key in person}
         message = f"{masked_plain(change.message).strip()}\n".encode(errors="replace")
         tree = self._git.text("write-tree", env=index)
         parents = ["-p", parent, *(["-p", merging] if merging else [])]
-        return self._git.text("commit-tree", *parents, tree, stdin=message, env=people)
+        return self._git.text("commit-tree", *parents, tree, stdin=message, env=_identity(change.at))
 
     def _require_safe_change(self, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> None:
         changed = {path: entry for path, entry in new.items() if old.get(path) != entry}
@@ -423,6 +451,11 @@ class Mirror:
             path_text(name): (b"\n".join(parts) + b"\n").decode(errors="replace")
             for name, (_, parts) in zip(listing.split(b"\0")[1::2], files, strict=True)
         }
+
+
+def _identity(at: int) -> dict[str, str]:
+    person = {"NAME": NAME, "EMAIL": EMAIL, "DATE": f"@{at} +0000"}
+    return {f"GIT_{role}_{key}": person[key] for role in ("AUTHOR", "COMMITTER") for key in person}
 
 
 def _batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

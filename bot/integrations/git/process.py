@@ -33,6 +33,7 @@ _CONFIG = {
     "maintenance.auto": "false",
     # A pack arrives whole or not at all, so a commit that is present has all of its files.
     "fetch.unpackLimit": "1",
+    "merge.conflictStyle": "diff3",
     "http.followRedirects": "false",
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",

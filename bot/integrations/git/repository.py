@@ -10,7 +10,9 @@ from pathlib import Path
 from agents.base import Alive, Failure, Unavailable
 from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.environment import checked_variables
-from agents.interfaces.repository import Checkout, Command, DependencyChanges, Results
+from agents.interfaces.repository import Checkout, Command, DependencyChanges, MergeResult, Results
+from agents.records.merge import BaseMoved
+from bot.integrations.git import merging
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.git.results import StoredResults
 from bot.integrations.git.submodules import Submodules
@@ -73,6 +75,15 @@ class SandboxedRepository:
 
     def diff(self, before: str, after: str) -> list[FileDiff]:
         return self.mirror.diff(before, after)
+
+    def patch(self, before: str, after: str) -> str:
+        return self.mirror.patch(before, after)
+
+    def merge(self, base: Base, head: str, pushed_to: str) -> MergeResult:
+        return merging.merge_latest(self.mirror, base, head, pushed_to)
+
+    def behind(self, base: Base, latest: Base, branch: str, head: str) -> BaseMoved | None:
+        return merging.behind(self.mirror, base, latest, branch, head)
 
     def setup(self, base: Base) -> list[str]:
         return [step.line for step in self._installation(base.commit).steps]

@@ -87,6 +87,11 @@ class GitHub:
     def pull_details(self, number: int) -> PullDetails:
         return self._details(self.api.get(f"/pulls/{number}", f"show {self.name}#{number}").data)
 
+    def branch_head(self, branch: str) -> str:
+        return str(
+            self.api.get(f"/branches/{quote(branch)}", f"show {branch} of {self.name}").data["commit"]["sha"]
+        )
+
     def merge_base(self, branch: str, commit: str) -> str:
         # Only the first page of a comparison has the changed files' text, so this asks for the second.
         path, purpose = f"/compare/{quote(branch)}...{commit}", f"compare {commit[:7]} with {branch}"
@@ -258,7 +263,9 @@ def may_have_token(api_url: str, clone_url: str) -> bool:
 
 def _pull(pull: Json) -> Pull:
     state: State = "merged" if pull["merged_at"] else pull["state"]
-    return Pull(pull["number"], pull["html_url"], state, pull["head"]["sha"], pull["body"] or "")
+    return Pull(
+        pull["number"], pull["html_url"], state, pull["head"]["sha"], pull["body"] or "", pull["base"]["ref"]
+    )
 
 
 def _comment_id(url: str) -> int:

@@ -227,3 +227,43 @@
       approved feedback: [implementer, reviewer, test_reviewer, implementer fixing, tester, pr_writer]
     writes: [create PR-001, create PR-002]
     sent: [round(sum]
+
+- name: A base that has moved is offered once, and merged in without the work of others
+  critical: true
+  given:
+    branches: {later: {NOTES.md: Invoices are in euros.}}
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+    - {news_of: SHIP-001, base: later}
+    - {news_of: SHIP-001, base: later}
+    - approve: UPD-001
+  then:
+    ran:
+      approved moved base: [merger, tester, pr_writer]
+    never: [implementer fixing]
+    writes: [create PR-001, create PR-002]
+    never_sent: [euros]
+
+- name: A conflict with the base is resolved, reviewed, fixed and tested, and no marker is pushed
+  critical: true
+  given:
+    branches: {later: {total.py: "TAX = 0.2\n"}}
+    replies:
+      reviewer: [*sound, *blocked, *sound]
+      implementer:
+        - write_file: {path: total.py, text: "TAX = 0.2\ndef total(amounts):\n    return sum(amounts)\n"}
+        - finish: {files: [total.py]}
+        - edit_file: {path: total.py, old: "sum(amounts)", new: "sum(amounts or [])"}
+        - finish: {files: [total.py]}
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+    - {news_of: SHIP-001, base: later}
+    - approve: UPD-001
+  then:
+    ran:
+      approved moved base: [merger, implementer, reviewer, test_reviewer, implementer fixing, tester, pr_writer]
+    writes: [create PR-001, create PR-002]
+    sent: [amounts or]
+    never_sent: ["<<<<<<<"]

@@ -1,5 +1,6 @@
 """The thread of a `/ship`, and the Ship button on other threads' cards."""
 
+from agents.records.merge import BaseMoved
 from agents.records.recipe import Recipe
 from agents.records.ticket import Ticket
 from agents.repositories.installs import approval_of
@@ -10,6 +11,7 @@ from bot.engine.walk import rejected_foundation
 from bot.features.ship.recipes import rejected_recipe
 from bot.features.ship.runs import latest_sent, replan_from
 from bot.features.ship.slack import recipes
+from bot.features.ship.updates import open_offer
 from bot.routing import Approved, name_of
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
@@ -20,6 +22,10 @@ from bot.slack.parts import Part, Parts
 from bot.store.tables import StepRow
 
 REPOSITORIES_OFFERED = 3
+UPDATING = (
+    "merges the base in as it then is, tests the result and pushes it. A model is called only if the merge "
+    "conflicts, alters the branch's own changes or fails a check."
+)
 HANDING_OVER = "Nothing more is fixed. The pull request will list what stands, and wait for your approval."
 
 
@@ -45,12 +51,18 @@ class _TaskCards(CardHook):
     def approve_label(self, run: Run, card_view: CardView, usual: str) -> str:
         return _approve_label(card_view)
 
+    def buttons(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
+        futile = isinstance(offer := card_view.record, BaseMoved) and offer.obstacle
+        return [button for button in usual if not (futile and button["action_id"] == "approve")]
+
     def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
         row, kind, label = card_view.row, type(card_view.record), _approve_label(card_view)
         if run.manual or not row.gate:
             return usual
         if isinstance(card_view.record, Recipe):
             return [recipes.approval_effect(card_view.record)]
+        if isinstance(card_view.record, BaseMoved):
+            return [] if card_view.record.obstacle else [f"{label} {UPDATING}"]
         if write := run.routing.writes.get(kind):
             return [f"{label} {card_view.card.does or write.action}."]
         if run.routing.route(name_of(Approved(kind))):
@@ -156,7 +168,8 @@ def _active_headline(run: Run) -> str:
     if any(row.state == "rejected" and run.read(row).key for row in gates):
         return "🚫 The plan was rejected, so nothing more is written."
     if any(step.agent is None and step.state == "done" for step in run.steps()):
-        return "✅ Ready for a person to review: see the end of the thread."
+        behind = f" {offer[1].status}" if (offer := open_offer(run)) else ""
+        return f"✅ Ready for a person to review: see the end of the thread.{behind}"
     return "Finished, with nothing to push."
 
 
