@@ -11,7 +11,7 @@ from agents.text.credentials import MASK, masked, secrets_in
 
 
 class Base(BaseModel, frozen=True):
-    """The default branch, at the commit that a piece of work starts from."""
+    """The branch that a piece of work will join, at the commit that the work starts from."""
 
     branch: str
     commit: str
