@@ -16,6 +16,7 @@ from agents.repositories.material import notes, quoted
 from agents.repositories.read_tools import read_tools
 from agents.ship.base_checker import check_latest
 from agents.ship.recipe_tools import RecipeSearch, SubmitRecipe
+from agents.text import clipped
 from agents.text.markdown import fenced
 from agents.tools import LimitReached
 
@@ -88,7 +89,7 @@ def _search(name: str, check: BaseCheck, ctx: Context) -> Recipe:
 
 def _setup_of(repository: Repository, base: Base) -> list[str]:
     try:
-        return repository.setup(base)
+        return [clipped(line, 240) for line in repository.setup(base)]
     except (Unavailable, Stopped):
         raise
     except Failure as failure:

@@ -154,7 +154,7 @@ def test_a_withdrawal_holds_the_task_until_another_is_approved(ship, model):
     assert (run.steps, run.card("RCP-001").row.state) == (WAITING, "rejected")
     run.decide("RCP-001", "reopened")
     run.decide("RCP-001", "approved")
-    assert run.steps["clarifier"] == "asking"
+    assert run.steps["planner"] == "done"
 
 
 def test_a_rejection_plans_nothing_and_retry_must_bring_another(ship, model):
