@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.base import Failure, Unworkable
+from agents.base import Failure, Unavailable, Unworkable
 from agents.code.diffs import Change
 from bot.sandbox import conventions
 from bot.sandbox.conventions import uv_lock
@@ -194,6 +194,20 @@ wheels = [{ url = "https://mirror.example/a/1/a-1-py3-none-any.whl", hash = "sha
     assert uv_lock.portable(new, new, settings) == new
     with pytest.raises(Failure, match=r"where PyPI keeps a-1-py3-none-any\.whl"):
         uv_lock.portable("", new, settings)
+
+
+def test_a_file_that_the_lock_had_keeps_its_line():
+    old = 'sdist = { url = "https://files.example/a-1.tar.gz", size = 1 }'
+    assert uv_lock.portable(old, old.replace("1 }", '1, upload-time = "2020" }'), {}) == old
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("table", ["[tool.uv.sources]", "[tool.poetry.dependencies]"])
+def test_an_installer_waits_for_a_busy_index(project, mirror, table):
+    mirror.site.pages["/simple/pinned/"] = 503
+    repo, base = project({"pyproject.toml": described("app", "pinned") + table})
+    with pytest.raises(Unavailable):
+        repo.checkout(base, base.commit).__enter__()
 
 
 def chosen(files):

@@ -86,7 +86,7 @@ class SandboxedRepository:
         return merging.behind(self.mirror, base, latest, branch, head)
 
     def setup(self, base: Base) -> list[str]:
-        return [step.line for step in self._installation(base.commit).steps]
+        return [step.line for step in self._installation(base.commit).steps if step.listed]
 
     def results(self, base: Base, commit: str, *, dependencies_of: str | None = None) -> Results:
         dependencies = self._dependencies(base, dependencies_of or base.commit)

@@ -56,6 +56,8 @@ class Step:
     optional: bool = False
     borrows: tuple[Path, ...] = ()
     """Parts of the host that an offline step copies from."""
+    listed: bool = True
+    """Whether people and agents are shown it. Not if it only writes one of our own files."""
 
 
 @dataclass(frozen=True)

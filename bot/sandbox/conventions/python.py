@@ -184,7 +184,7 @@ def _checkout_first(venv: str, projects: Sequence[PythonProject]) -> Step:
     folders += [path for project in projects for one in project.workspace for path in one.local_packages]
     paths = [posixpath.normpath(f"/bench/{folder}/{part}") for folder in folders for part in ("src", "")]
     code = shlex.quote(_CHECKOUT_FIRST.format(ascii(paths)))
-    return Step(_in_site_packages(venv, f"echo {code} >0-bench.pth"))
+    return Step(_in_site_packages(venv, f"echo {code} >0-bench.pth"), listed=False)
 
 
 def _describe(venv: str, project: PythonProject) -> Iterator[Step]:
@@ -193,7 +193,9 @@ def _describe(venv: str, project: PythonProject) -> Iterator[Step]:
     if name and version:
         folder = shlex.quote(f"{project.name.replace('-', '_')}-{version}.dist-info")
         fields = shlex.quote(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}")
-        yield Step(_in_site_packages(venv, f"mkdir -p {folder} && echo {fields} >{folder}/METADATA"))
+        yield Step(
+            _in_site_packages(venv, f"mkdir -p {folder} && echo {fields} >{folder}/METADATA"), listed=False
+        )
 
 
 def _copy_pytest(venv: str, python: Toolchain | None, requirements: Sequence[str] = ()) -> Step | None:
@@ -215,4 +217,4 @@ def _copy_pytest(venv: str, python: Toolchain | None, requirements: Sequence[str
     script = f"echo {shlex.quote(_PYTEST_SCRIPT)} >{venv}/bin/pytest && chmod +x {venv}/bin/pytest"
     copy = f"mkdir lent && cp -a {shlex.join(map(str, paths))} lent && echo lent >lent.pth"
     line = _in_site_packages(venv, f"if ! test -e pytest; then {copy} && {script}; fi")
-    return Step(line, borrows=tuple(paths))
+    return Step(line, borrows=tuple(paths), listed=False)

@@ -79,7 +79,7 @@ def provide(installer: Installer, project: PythonProject) -> list[Step]:
     wanted = shlex.quote(installer + re.sub(r"^(?=\d)", "==", str(version)))
     install = f"python -m venv {folder} && {folder}/bin/pip install --quiet {wanted}{plugin}"
     return [
-        Step(f"{write} && chmod +x /deps/bin/{installer}"),
+        Step(f"{write} && chmod +x /deps/bin/{installer}", listed=False),
         Step(install if version else f"{_RECENT[installer]} || {{ {install}; }}", online=True),
     ]
 

@@ -18,6 +18,9 @@ def indexes(lock: str) -> list[str]:
 
 def portable(old: str, new: str, settings: Mapping[str, str]) -> str:
     """Return the new lock as if it were made with PyPI, unless the old one names the mirror too."""
+    # A newer uv adds fields to every file's line, which would bury the change.
+    unchanged = {file["url"]: file[0] for file in _FILE.finditer(old)}
+    new = _FILE.sub(lambda file: unchanged.get(file["url"], file[0]), new)
     mirror = settings.get("PIP_INDEX_URL", PYPI).rstrip("/")
     if mirror == PYPI or f'"{mirror}' in old:
         return new
