@@ -153,10 +153,7 @@ def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict,
     if ran.stopped:
         return _judge_other(ran)
     told, text = totals.report(ran), runner_output.plain(ran.whole)
-    if not (
-        totals.tests_fail(ran)
-        or any(totals.report(part).failed for part in keep_going.parts(ran) if part is not ran)
-    ):
+    if not totals.tests_fail(ran):
         return "passed", ""
     if totals.lacks_a_program(ran):
         return "could not run", _missing_program(ran)
@@ -173,6 +170,8 @@ def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict,
         return "could not run", f"fails with no sign that any test ran.{error} {_SET_EITHER}"
     if told.unloaded > told.passed + told.failed:
         return "could not run", f"can't load most of its tests.{error} {_SET_EITHER}"
+    if not failing and (lacking := next(filter(totals.lacks_a_program, keep_going.parts(ran)), None)):
+        return "failed", _missing_program(lacking)
     return "failed", f"failed on {listed(list(failing))}." if failing else f"ended with exit code {ran.code}."
 
 

@@ -45,12 +45,10 @@ def judge(command: Command, ran: CommandResult, before: CommandResult) -> Outcom
     # If the branch has changed a script, its commands can't be paired with the base commit's.
     paired = len(now) == len(then)
     pairs = zip(now, then, strict=True) if paired else [(ran, before)]
-    if not (failing := [(part, old) for part, old in pairs if _fails(command, part, ran)]):
+    if not (failing := [(part, old) for part, old in pairs if _fails(command, part)]):
         return Outcome(command, "passed", "passed")
     for part, old in failing:
-        if not hopeless and (
-            new := _new_failures(command, part, old if _fails(command, old, before) else None)
-        ):
+        if not hopeless and (new := _new_failures(command, part, old if _fails(command, old) else None)):
             names = sorted(new & totals.failures(part))
             ending = f"ended with exit code {part.code}" if part.code else "reported a failure"
             says = f"failed on {listed(names)}" if names else ending
@@ -66,13 +64,8 @@ def listed(names: list[str], most: int = NAMED) -> str:
     return ", ".join(clipped(name, 120) for name in names[:most]) + more
 
 
-def _fails(command: Command, part: CommandResult, whole: CommandResult) -> bool:
-    if command.kind != "test":
-        return bool(part.code)
-    if part is whole:
-        return totals.tests_fail(part)
-    # A rewritten line may have told the runner to exit with 0.
-    return bool(part.code or totals.report(part).failed)
+def _fails(command: Command, ran: CommandResult) -> bool:
+    return totals.tests_fail(ran) if command.kind == "test" else bool(ran.code)
 
 
 def _loads_no_test(ran: CommandResult) -> bool:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import replace
+from functools import partial
 
 from agents.interfaces.repository import CommandResult
 from agents.ship import totals
@@ -61,24 +62,21 @@ def is_needed(line: str, ran: CommandResult) -> bool:
 def rewritten(line: str) -> str:
     """Return a line that runs all of its commands and all of their tests. Read its result by `parts`."""
     unchained = _LINK.sub(lambda found: f"; {_MARK};" if found[1] else found[0], _with_options(line))
-    return "\n".join([_PYTEST, *[_THROUGH_SCRIPTS] * bool(_RUNS_SCRIPTS.search(line)), unchained])
+    scripts = [_THROUGH_SCRIPTS] if _RUNS_SCRIPTS.search(line) else []
+    return "\n".join([_PYTEST, *scripts, "(", unchained, ")", _MARK])
 
 
 def parts(ran: CommandResult) -> list[CommandResult]:
-    """Return the result of each command of a rewritten line. Any other line has one part."""
-    *pieces, last = _MARKED.split(ran.whole)
-    if not pieces:
+    """Return the result of each command of a rewritten line. Any other line is its own one part."""
+    *pieces, _ = _MARKED.split(ran.whole)
+    if ran.stopped or not pieces:
         return [ran]
-    endings = [*zip(pieces[::2], map(int, pieces[1::2]), strict=True), (last, ran.code)]
-    return [
-        replace(ran, code=code, output=text, uncut=None, report_files=_files(ran, text))
-        for text, code in endings
-    ]
+    return [_part(ran, text, int(code)) for text, code in zip(pieces[::2], pieces[1::2], strict=True)]
 
 
 def as_chained(ran: CommandResult) -> CommandResult:
     """Return the result with the exit code that its commands would have had as a chain."""
-    return replace(ran, code=next((part.code for part in parts(ran) if part.code), 0))
+    return replace(ran, code=next((part.code for part in parts(ran) if part.code), ran.code))
 
 
 def reached_the_end(line: str, part: CommandResult) -> bool:
@@ -89,9 +87,11 @@ def reached_the_end(line: str, part: CommandResult) -> bool:
     return not (_is_chain(line) or totals.report(part).cut_short) and _names_runners(line, part)
 
 
-def _files(ran: CommandResult, text: str) -> tuple[tuple[str, str], ...]:
-    """Return the report files that may be this part's."""
-    return tuple(file for file in ran.report_files if not file[0].endswith(".xml") or "BUILD " in text)
+def _part(ran: CommandResult, text: str, code: int) -> CommandResult:
+    files = tuple(file for file in ran.report_files if not file[0].endswith(".xml") or "BUILD " in text)
+    part = CommandResult(code, text, report_files=files)
+    # The runner may have been told to exit with 0.
+    return replace(part, code=code or int(bool(totals.report(part).failures)))
 
 
 def _is_chain(line: str) -> bool:
@@ -108,8 +108,14 @@ def _names_runners(line: str, ran: CommandResult) -> bool:
 def _with_options(line: str) -> str:
     line = _STOPS_EARLY.sub("", line)
     for program, letter in _SHORT_OPTIONS:
-        option = rf"(\b(?:{program})\b[^;&|\n]*?) -([qvs]*){letter}([qvs]*)(?=[\s);]|$)"
-        line = re.sub(option, lambda found: f"{found[1]} -{found[2]}{found[3]}".removesuffix(" -"), line)
+        command = rf"\b(?:{program})\b[^;&|\n]*"
+        line = re.sub(command, partial(_without_letter, letter), line)
     for program, option in _GOES_ON:
         line = re.sub(_WORD.format(program), rf"\g<0> {option}", line)
     return line
+
+
+def _without_letter(letter: str, command: re.Match[str]) -> str:
+    """Return a command without a short option, which may be joined to those that say how much to print."""
+    option = rf" -([qvs]*){letter}([qvs]*)(?![^\s)])"
+    return re.sub(option, lambda found: f" -{found[1]}{found[2]}".removesuffix(" -"), command[0])

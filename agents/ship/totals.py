@@ -80,7 +80,9 @@ def tests_fail(ran: CommandResult) -> bool:
     if ran.code or not (told := report(ran)).counted:
         return bool(ran.code) or lacks_a_program(ran)
     ending = runners.read("\n".join(ran.output.rstrip().splitlines()[-ENDING:]), {})
-    return not told.passed or bool(ending.failed or ending.failures or ending.unnamed)
+    return not (told.passed or found_no_tests(ran)) or bool(
+        ending.failed or ending.failures or ending.unnamed
+    )
 
 
 def found_no_tests(ran: CommandResult) -> bool:

@@ -13,13 +13,14 @@ from sqlalchemy import select
 from agents.architecture.diagram_updater import diagram_updater
 from agents.records import short_hash
 from agents.ship.implementer import implementer
+from agents.ship.planner import planner
 from bot.engine.core import Engine
 from bot.features.publishing import page_store, record_history
 from bot.features.publishing.unwanted_words import UnwantedWords, erasure_state
 from bot.features.publishing.work_tree import WorkTree
 from bot.integrations.git import pruning
 from bot.repeat import logging_failure
-from bot.sandbox.folders import scratch
+from bot.sandbox.folders import remove, scratch
 from bot.store.tables import ProposalRow, RunRow, StepRow
 
 _FORGOTTEN = select(RunRow.id, RunRow.version).filter_by(state="forgotten").order_by(RunRow.id)
@@ -69,7 +70,8 @@ class Eraser:
 
     def _prune_mirrors(self, folder: Path) -> bool:
         """Prune the mirrors, unless a step may be using one. Packing is costly, so it is noted on disk."""
-        builders = select(StepRow.run_id).where(StepRow.agent.in_((implementer.name, diagram_updater.name)))
+        agents = (planner.name, implementer.name, diagram_updater.name)
+        builders = select(StepRow.run_id).where(StepRow.agent.in_(agents))
         built = _FORGOTTEN.where(RunRow.id.in_(builders.union(select(ProposalRow.run_id))))
         others = select(ProposalRow.head).filter_by(state="open").join(RunRow)
         with self._engine.database.read() as session:
@@ -87,6 +89,7 @@ class Eraser:
             return False
         for mirror in folder.glob("*/mirror.git"):
             pruning.prune(mirror, list(filter(None, keep)), before)
+            remove(mirror.with_name("results"))  # What a branch's tests printed may quote its code.
         note.write_text(short_hash(runs))
         return True
 
