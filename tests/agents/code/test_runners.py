@@ -131,3 +131,10 @@ def test_go_is_counted_only_if_it_lists_its_tests(tmp_path, option, count):
 
 def test_an_unknown_runner_has_no_count():
     assert totals.tests_run(CommandResult(0, "All 12 checks are fine.\n")) is None
+
+
+@pytest.mark.parametrize("prefix", ["packages/{} test: ", "@shop/{}:test: ", "[{}]: "])
+def test_the_mingled_lines_of_a_workspaces_packages_are_read_apart(prefix):
+    lines = (SAMPLES / "mocha.txt").read_text().splitlines()
+    report = runners.read("\n".join(prefix.format(name) + line for line in lines for name in "ab"), {})
+    assert (counts(report), len(set(report.failures))) == ((4, 2, 2, 0), 2)

@@ -9,6 +9,7 @@ import pytest
 from agents.base import Stopped
 from agents.ship.base_report import check_base
 from agents.ship.tester import tester
+from bot.features.publishing.erasing import Eraser
 from bot.integrations.git.repository import drop_unused
 from bot.settings import Limits
 from tests.support import repos
@@ -74,6 +75,7 @@ def test_forgetting_a_run_erases_what_its_tests_printed(settings, claude, tmp_pa
         assert list(settings.home.glob("repositories/*/results/*/*"))
         run.cancel()
         run.forget()
+        Eraser(run.engine).catch_up()
         assert not list(settings.home.glob("repositories/*/results/*/*"))
 
 
