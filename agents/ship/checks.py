@@ -8,7 +8,7 @@ from agents.repositories.branch import Branch
 from agents.ship import new_tests, totals, vanished_tests
 from agents.ship.check_runner import CheckRunner
 from agents.ship.comparison import WORST_FIRST, Outcome, State, judge
-from agents.text import clipped
+from agents.text import clipped, counted
 from agents.text.credentials import masked
 
 
@@ -32,6 +32,18 @@ class CheckReport:
         said = [f"{clipped(o.command.line, 80)} {o.says}".removesuffix(" passed") for o in decisive]
         clauses = "; ".join([*said, *self.gaps]) or "the repository has no test command"
         return clipped(masked(f"{self.state.capitalize()}: {clauses}."), 500)
+
+    @property
+    def brief(self) -> str:
+        """The summary, or where nothing is in doubt, only how many tests passed and what failed already."""
+        if self.state not in ("passed", "failed before") or self.may_hide:
+            return self.summary
+        passed = sum(outcome.tests_passed or 0 for outcome in self.outcomes)
+        old = [clipped(one.command.line, 60) for one in self.outcomes if one.state == "failed before"]
+        tests = f"{counted(passed, 'test')} passed." if passed else "The tests passed."
+        return masked(
+            f"{tests} Only what fails on the base commit fails in: {'; '.join(old)}" if old else tests
+        )
 
     @property
     def excerpt(self) -> str:
@@ -79,12 +91,13 @@ def check_branch(branch: Branch, *, final: bool, afresh: bool = False) -> CheckR
 def _compared(command: Command, head: CheckRunner, base: CheckRunner) -> Outcome:
     """Run a check in the form that gets past the base commit's failures, and judge it."""
     thorough = base.thorough(command)
-    outcome = judge(thorough, head.run(thorough), base.run(thorough))
+    outcome = judge(thorough, ran := head.run(thorough), base.run(thorough))
     if outcome.state == "failed":
         head.forget(thorough.line)  # It may be flaky.
     else:
         head.remember(thorough.line)
-    return replace(outcome, command=command)
+    passed = totals.tests_passed(ran) if command.kind == "test" else None
+    return replace(outcome, command=command, tests_passed=passed)
 
 
 def _untested(

@@ -25,6 +25,7 @@ class Outcome:
     """The failures that the base commit does not have."""
     may_hide: bool = False
     """Whether a failure that the base commit has too could be hiding a new one."""
+    tests_passed: int | None = None
 
 
 def judge(command: Command, ran: CommandResult, before: CommandResult) -> Outcome:

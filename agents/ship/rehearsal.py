@@ -39,7 +39,7 @@ def rehearsed(branch: Branch) -> Plan:
         raise Misuse(f"The steps went as planned, but the checks did not. {report.summary}\n{report.excerpt}")
     manifests = (file for file in branch.dependencies.files if file.path not in branch.locks)
     seen = Rehearsal(
-        fixed=tuple(dict.fromkeys(fixed))[:NAMES_KEPT], checks=report.summary, allowed=tuple(sorted(allowed))
+        fixed=tuple(dict.fromkeys(fixed))[:NAMES_KEPT], checks=report.brief, allowed=tuple(sorted(allowed))
     )
     noted = {"tasks": tuple(tasks), "rehearsal": seen, "installs": installs.described(manifests)}
     return plan.model_copy(update=noted)

@@ -55,13 +55,19 @@ def test_a_plan_waits_for_a_person_and_says_what_was_seen(shipping, tmp_path):
     assert view.card.points == ("Task 1: Add the total",)
     assert facts["Files"] == "invoice.py, test_total.py (new)"
     assert facts["Failed before, passed after"] == "test_total (test_total.Total.test_total)"
-    assert facts["Checks, with the change"].startswith("Passed")
+    assert facts["Checks, with the change"] == "2 tests passed."
     _, red, _, green = view.record.tasks[0].steps
     assert "has no attribute 'total'" in red.output
     assert green.output.endswith("OK")
     assert view.record.spent_usd > 0
     assert ship_model.requests["implementer"] == []
     assert repos.git(tmp_path / "app", "branch", "--format=%(refname:short)").split() == ["trunk"]
+
+
+def test_an_old_failure_is_on_the_card_and_does_not_send_the_plan_back(shipping):
+    ship, _ = shipping({"test_old.py": TEST_TOTAL.replace("invoice.total([2, 3])", "4")})
+    said = dict(ship().card("PLAN-001").card.facts)["Checks, with the change"]
+    assert said == f"2 tests passed. Only what fails on the base commit fails in: {UNITTEST}"
 
 
 def test_the_planner_is_told_of_conventions_checks_files_and_decisions(shipping):
