@@ -11,6 +11,8 @@ from agents.records.task import Task
 from agents.repositories.branch import latest_base, task_of
 from agents.ship.base_report import BaseReport, check_base
 
+UNUSABLE = "With these commands, no change could be tested."
+
 
 class BaseChecker(Agent[Task, BaseCheck]):
     name = "base_checker"
@@ -37,6 +39,7 @@ def check_latest(ctx: Context) -> BaseCheck:
         cause=report.cause,
         output=report.output if fault else "",
         fault=fault,
+        warnings=(UNUSABLE,) if fault else (),
         recipe=recipes.approved.ref.id if recipes.approved else None,
     )
 

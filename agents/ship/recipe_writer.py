@@ -15,6 +15,7 @@ from agents.records.task import Task
 from agents.repositories.material import notes, quoted
 from agents.repositories.read_tools import read_tools
 from agents.ship.base_checker import check_latest
+from agents.ship.clarifier import Understanding
 from agents.ship.recipe_tools import RecipeSearch, SubmitRecipe
 from agents.text import clipped
 from agents.text.markdown import fenced
@@ -39,7 +40,8 @@ class RecipeWriter(Agent[Task, BaseCheck | Recipe | Untested]):
 
     def run(self, subject: Task, ctx: Context) -> Sequence[BaseCheck | Recipe | Untested]:
         first = next((saved.record for saved in ctx.step.so_far(BaseCheck)), None)
-        if first and not first.fault:
+        # A task that an earlier release has taken past this step goes on as it was begun.
+        if (first and not first.fault) or ctx.step.so_far(Understanding):
             raise NothingToDo
         if first and any(map(_waives_tests, ctx.step.remarks[-1:])):
             return [Untested(without_setup=first.fault != "checks", warnings=(UNTESTED,))]

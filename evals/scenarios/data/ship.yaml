@@ -69,6 +69,19 @@
     passed_over: [recipe_writer]
     writes: []
 
+- name: A recipe does not rest on the requirement that its task was made from
+  given: *unusual
+  when:
+    - {upload: export, only: requirement_extractor}
+    - approve: REQ-001
+    - ship: REQ-001
+    - reject: REQ-001
+    - approve: RCP-001
+  then:
+    cards: {RCP-001: approved}
+    never: [clarifier, planner]
+    writes: []
+
 - name: A vague task is not planned while its question is open
   critical: true
   given: &vague

@@ -56,7 +56,8 @@ def test_a_blank_question_is_no_question_and_a_blank_summary_is_the_title(shippi
 def test_rejecting_what_it_understood_stops_the_planner(shipping):
     ship, ship_model = shipping
     run = ship(go=False)
-    run.advance("clarifier")
+    for step in (*CHECKED, "clarifier"):
+        run.advance(step)
     run.decide("UND-001", "rejected")
     assert run.texts("plan") == []
     assert ship_model.requests["planner"] == []

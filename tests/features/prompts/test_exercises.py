@@ -74,3 +74,26 @@ def test_a_projects_exercise_reaches_neither_the_network_nor_the_host(prompt_fol
             listener.accept()
     assert "Golden cases passed: 1 → 1 of 1" in card(run).record.report
     assert "an exercise has no network" in card(run).warnings[0] and not (tmp_path / "touched").exists()
+
+
+@pytest.mark.long
+def test_the_recipe_writers_cases_can_be_passed(prompt_folder, claude):
+    need("bwrap", "bubblewrap")
+    need("npm", "npm")
+
+    def answer(request):
+        recipe = {
+            "setup": None,
+            "services": None,
+            "env": ["PRICES_REGION=eu"],
+            "checks": None,
+            "reason": "So.",
+        }
+        if "slug.js" in request.user:
+            recipe |= {"env": [], "checks": ["node --test spec/*.js"]}
+        return Calls(("submit_recipe", recipe))
+
+    claude.answer = answer
+    prompt_folder.write("ship/recipe_writer.md", worded("Be brief.", "ship/recipe_writer.md"))
+    (run,) = prompt_folder.poll()
+    assert "Golden cases passed: 2 → 2 of 2" in card(run).record.report

@@ -1,14 +1,21 @@
 """A repository whose tests don't run: its recipe is proven, approved and kept, or the thread says why not."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
+from agents.records.task import Task
+from agents.ship.clarifier import clarifier
+from agents.ship.planner import planner
 from agents.ship.recipe_writer import WITHOUT_TESTS
 from bot.engine import control
+from bot.features.ship.tasks import task_from
 from bot.integrations.project import Integrations
+from bot.routes import ROUTING
 from bot.settings import Config
+from bot.store.tables import RunRow
 from tests.support import repos
 from tests.support.command import countersign
 from tests.support.runs import Driver
@@ -204,6 +211,30 @@ def test_a_fault_in_the_configuration_costs_nothing_and_can_be_shipped_past(sett
         pull = run.only("pull request")
         assert (pull.row.gate, pull.row.state) == (True, "open")
         assert "recipe_writer" not in asked(model)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("waiting", ["clarifier", "planner"])
+def test_a_task_that_began_with_no_base_check_goes_on(ship, model, waiting):
+    steps = [plans.writes("invoice.py", plans.TOTAL)]
+    model.will(
+        "planner", *[[("submit_plan", plans.plan(plans.task(steps=steps, untested="None runs.")))]] * 2
+    )
+    engine = ship("Borrow the engine.", go=False).engine
+    earlier = replace(ROUTING, routes={**ROUTING.routes, Task: [clarifier, planner]})
+    row, task = RunRow(channel="C1", started_by="ana"), task_from(engine, "C1", "Add a total.")
+    run = Driver(replace(engine, routing=earlier), control.start(replace(engine, routing=earlier), row, task))
+    if waiting == "planner":
+        run.again("clarifier", "After.")
+    run.engine = engine
+    run.again(waiting, "Before.")
+    if run.steps["recipe_writer"] == "failed":
+        assert waiting == "clarifier"
+        run.again("recipe_writer", WITHOUT_TESTS)
+    if run.steps["clarifier"] == "asking":
+        run.again("clarifier", "Before.")
+    assert set(run.steps.values()) <= {"done", "idle"}
+    assert run.only("plan").row.state == "open"
 
 
 @pytest.mark.long
