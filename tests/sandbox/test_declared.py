@@ -49,6 +49,8 @@ def pyproject(text):
         (tox("[testenv]\ncommands = python calc.py\n  pytest"), f"python calc.py && {PYTEST}"),
         (tox("[testenv]\nsetenv = A = b\ncommands = pytest"), f'export A=${{A-"b"}} && {PYTEST}'),
         (tox("[testenv]\ncommands = pytest {envsitepackagesdir}/calc"), PYTEST),
+        (tox("[testenv]\ncommands = pytest --cov-report=xml a --cov-branch b"), f"{PYTEST} a b"),
+        (workflow("uv run --with=mock pytest a"), f"{PYTEST} a"),
         (tox("[testenv\n"), PYTEST),
         (
             pyproject('[tool.tox.env_run_base]\ncommands = [["pytest", "-m", "not a"]]'),
@@ -107,6 +109,13 @@ def test_a_python_project_runs_what_it_declares(files, line):
 )
 def test_other_shapes_and_languages(files, expected):
     assert lines(files) == expected
+
+
+def test_a_linter_checks_the_folders_that_the_repository_names():
+    files = {"requirements.txt": "ruff\nmypy", "ruff.toml": "", "mypy.ini": "[mypy]"}
+    files |= make("lint:\n\tuv run ruff check --fix calc") | workflow("python -m mypy --strict calc")
+    found = conventions.checks(tree(files))
+    assert [command.line for command in found] == ["ruff check calc", "mypy --strict calc"]
 
 
 def test_a_command_in_a_projects_folder_is_that_projects():

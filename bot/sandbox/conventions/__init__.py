@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import cargo, go, node, python
-from bot.sandbox.conventions.declared.makefile import Makefile
+from bot.sandbox.conventions.declared.makefile import TEST_TARGETS, Makefile
 from bot.sandbox.conventions.installation import Installation, Step, Tree
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import Language, product_folders, projects
@@ -20,7 +20,8 @@ _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet
 
 def checks(tree: Tree) -> list[Command]:
     found = [command for project in projects(tree, LANGUAGES) for command in project.checks]
-    if not any(command.kind == "test" for command in found) and (target := Makefile(tree).test_target):
+    target = Makefile(tree).first_of(TEST_TARGETS)
+    if target and not any(command.kind == "test" for command in found):
         found.append(Command("test", f"make {target}"))  # No language's runner was found in it to spell out.
     return sorted(found, key=lambda command: _ORDER.index(command.kind))
 

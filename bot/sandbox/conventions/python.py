@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -15,13 +16,14 @@ from packaging.requirements import InvalidRequirement, Requirement
 from agents.base import Unworkable
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import python_installers, python_tests, uv_lock
-from bot.sandbox.conventions.declared import tox
+from bot.sandbox.conventions.declared import declared, tox
 from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import product_folders
 from bot.sandbox.conventions.python_installers import LOCKS, installer_of
 from bot.sandbox.conventions.python_project import MANIFEST as MANIFEST
 from bot.sandbox.conventions.python_project import PythonProject
+from bot.sandbox.conventions.python_runners import as_lint_command
 from bot.sandbox.conventions.python_versions import chosen_python
 from bot.sandbox.toolchains import Toolchain
 
@@ -47,15 +49,23 @@ def checks(tree: Tree) -> list[Command]:
         return []
     found = [Command("test", line) for line in python_tests.lines(project)]
     if "ruff" in project.named and (project.configures("ruff") or tree.matching(r"\.?ruff\.toml")):
-        found.append(Command("lint", "ruff check ."))
+        found.append(_lint(tree, ("ruff", "check"), "ruff check ."))
     ini = "".join(map(tree.text, ("mypy.ini", ".mypy.ini", "setup.cfg")))
     if "mypy" in project.named and (project.configures("mypy") or "[mypy]" in ini):
         options = {
             *project.table("tool", "mypy"),
             *re.findall(r"^(\w+) *=", ini.partition("[mypy]")[2], re.M),
         }
-        found.append(Command("lint", "mypy" if options & {"files", "packages", "modules"} else "mypy ."))
+        found.append(
+            _lint(tree, ("mypy",), "mypy" if options & {"files", "packages", "modules"} else "mypy .")
+        )
     return [replace(command, line=_activated(tree, command.line)) for command in found]
+
+
+def _lint(tree: Tree, linter: tuple[str, ...], guess: str) -> Command:
+    """Return the linter's command as the Makefile or CI has it, since they often check only some folders."""
+    line = declared(tree, MANIFEST, partial(as_lint_command, linter), targets=("lint", "check")).line
+    return Command("lint", line or guess)
 
 
 def installation(tree: Tree) -> Installation:

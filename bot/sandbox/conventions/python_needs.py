@@ -14,8 +14,8 @@ from bot.sandbox.conventions.installation import Tree
 _INSTALL = re.compile(r"(?:\S*python[\d.]* -m |uv )?\S*pip[\d.]* install|(?:uv|poetry|pdm) (?:sync|install)")
 _OPTION = re.compile(r"(-[rceEG]|--[\w-]+)=?(.*)")
 _WITH_VALUE = re.compile(
-    r"-[rceEGifpt]|--(requirement|constraint|editable|extras?|group|with(out)?|only.*|package|python.*"
-    r"|.*index(-url)?|find-links|no-binary|no-group|target|.*-strategy|resolution|progress-bar)"
+    r"-[rceEGifpt]|--(requirement|constraint|editable|extras?|group|with(out)?|only(-group|-binary)?|package|python.*"
+    r"|(default-)?index|.*index-url|find-links|no-binary|no-group|target|.*-strategy|resolution|progress-bar)"
 )
 # Set-up has its own installers, and does the work of these environment managers.
 _NOT_FOR_TESTS = re.compile(r"pipx?|uv|poetry.*|pdm|pipenv|hatch|[tn]ox.*|codecov|coveralls|twine|pre-commit")

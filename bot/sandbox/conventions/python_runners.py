@@ -1,4 +1,4 @@
-"""Recognises the commands that run Python tests, and gives each a form whose failures can be read."""
+"""Recognises the commands that run Python tests and linters, and makes their failures readable."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ _SCRIPT = re.compile(r"(?:run[-_]?)?tests?\.py")
 _OWN_OPTIONS = r"-[WX]|--(?:source|rcfile|include|omit|concurrency|context|data-file)"
 # These shape the report, write files or stop early. None says which tests to run.
 _PYTEST_FLAGS = r"-[vqxs]+|-r\w+|--(?:verbose|quiet|exitfirst|cov-(?:append|branch)|no-cov.*)"
-_PYTEST_VALUED = r"-r|--(?:cov(?:-\w.*?)?|tb|color|durations|maxfail|junit-?xml|html|basetemp)"
+_PYTEST_VALUED = r"-r|--(?:cov(?:-.*)?|tb|color|durations|maxfail|junit-?xml|html|basetemp)"
 
 
 def as_test_command(words: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -27,6 +27,16 @@ def as_test_command(words: tuple[str, ...]) -> tuple[str, ...] | None:
             if _SCRIPT.fullmatch(name) or (name == "manage.py" and rest[:1] == ["test"]):
                 return *python, *_plain_report(target)
     return None
+
+
+def as_lint_command(linter: tuple[str, ...], words: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Return a call of this linter that changes no file, or None for any other command."""
+    _, target = _split(words)
+    if target[: len(linter) + 1] != ("-m", *linter):
+        return None
+    return without_options(
+        target[1:], "--(?:(?:unsafe-)?fix.*|diff|install-types|non-interactive)", "--output-.*"
+    )
 
 
 def _split(words: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:

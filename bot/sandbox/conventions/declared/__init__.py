@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from bot.sandbox.conventions.declared import workflows
-from bot.sandbox.conventions.declared.makefile import Makefile
+from bot.sandbox.conventions.declared.makefile import TEST_TARGETS, Makefile
 from bot.sandbox.conventions.declared.shell import Call, calls, is_known, unquoted, with_assignments
 from bot.sandbox.conventions.installation import Tree, in_folder
 from bot.sandbox.conventions.projects import product_folders
@@ -23,7 +23,7 @@ DEEPEST = 6
 
 _SCRIPT = r"((scripts?|bin)/)?(run[-_]?)?tests?(\.sh)?"
 _WRAPPER = re.compile(r"(?:(?:uv|poetry|pipenv|pdm|rye) run|env|exec|time|xvfb-run|timeout \S+)(?= )")
-_WRAPPER_VALUE = re.compile(r"-p|--(?:with.*|python|package|project|(?:only-|no-)?group|extra|env-file)")
+_WRAPPER_VALUE = re.compile(r"-p|--(?:with[\w-]*|python|package|project|(?:only-|no-)?group|extra|env-file)")
 _INTERPRETER = re.compile(r"python3?|node")
 _ARGUMENTS = re.compile(r""""\$(?:[@*]|\{[@*]\})"|\$(?:[@*]|\{[@*]\})""")
 _OWN_FOLDER = re.compile(r"""\$\(dirname "?\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"?\)""")
@@ -40,11 +40,18 @@ class Declared:
     """Every command of the scripts that run its tests. Some say what to install."""
 
 
-def declared(tree: Tree, manifest: str, runner: Runner, scripts: Sequence[str] = ()) -> Declared:
+def declared(
+    tree: Tree,
+    manifest: str,
+    runner: Runner,
+    scripts: Sequence[str] = (),
+    targets: Sequence[str] = TEST_TARGETS,
+) -> Declared:
     """Return the first test command that can be run as it is written.
 
     The order is the language's own `scripts`, a test script, the Makefile and CI. `manifest` is the
-    language's, by which a command in another project's folder is left to that one.
+    language's, by which a command in another project's folder is left to that one. With another
+    `runner` and the Makefile's `targets` for it, this finds a linter's command in the same way.
     """
     others = [*product_folders(tree.root, manifest), tree.from_root(".")]
 
@@ -62,7 +69,7 @@ def declared(tree: Tree, manifest: str, runner: Runner, scripts: Sequence[str] =
     local = [
         *((tree, script) for script in scripts),
         *((tree, f"./{path}") for path in tree.matching(_SCRIPT)),
-        *((place, f"make {target}") for place in makefiles if (target := Makefile(place).test_target)),
+        *((place, f"make {target}") for place in makefiles if (target := Makefile(place).first_of(targets))),
     ]
     sources = list(testing(local))
     job = next(testing((tree.root, job) for job in workflows.jobs(tree.root)), [])

@@ -28,9 +28,8 @@ class Makefile:
         self._read(re.sub(r"\\\n\s*", " ", text).splitlines())
         self._variables |= given or {}
 
-    @property
-    def test_target(self) -> str | None:
-        return next((name for name in TEST_TARGETS if name in self._rules), None)
+    def first_of(self, targets: Sequence[str]) -> str | None:
+        return next((name for name in targets if name in self._rules), None)
 
     def script(self, targets: Sequence[str]) -> str:
         """Return the targets' commands after those of their prerequisites, each in a shell of its own."""

@@ -83,11 +83,13 @@ def without_options(words: tuple[str, ...], flags: str, valued: str) -> tuple[st
     """Return the words without the options that match either pattern. Those of `valued` take a value."""
     kept, rest = [], list(words)
     while rest:
-        word = rest.pop(0)
-        if re.fullmatch(valued, word):
-            del rest[: bool(rest and not rest[0].startswith("-"))]
-        elif not re.fullmatch(rf"(?:{flags})|(?:{valued})=.*", word):
+        option, has_value, _ = (word := rest.pop(0)).partition("=")
+        if re.fullmatch(flags, option):
+            continue
+        if not re.fullmatch(valued, option):
             kept.append(word)
+        elif rest and not (has_value or rest[0].startswith("-")):
+            rest.pop(0)
     return tuple(kept)
 
 
