@@ -1,9 +1,13 @@
 """The preferred backend: Linux namespaces around the host's own programs."""
 
+import json
 import os
 import shutil
 import subprocess
+import tempfile
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
@@ -17,6 +21,7 @@ from bot.sandbox.process import MB, ProcessResult, process_tree, stdin_file, sup
 from bot.sandbox.toolchains import Language, Toolchain
 
 PROCESSES = 512
+ENDING_SECONDS = 10
 
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _ISOLATION = """--unshare-all --unshare-user --disable-userns --cap-drop ALL --uid 1000 --gid 1000
@@ -82,12 +87,18 @@ class Bubblewrap:
 
     def run(self, sandbox: Sandbox, command: Sequence[str | bytes], stdin: bytes) -> ProcessResult:
         theirs, ours = os.pipe()
-        with os.fdopen(theirs), os.fdopen(ours, "w"), stdin_file(stdin) as source:
+        with (
+            _waiting_for_all() as about,
+            os.fdopen(theirs),
+            os.fdopen(ours, "w"),
+            stdin_file(stdin) as source,
+        ):
             # bubblewrap's own environment can be read inside, at /proc/1/environ.
             process = subprocess.Popen(
                 [
                     self.program,
                     *_options(sandbox, self.prefixes),
+                    *("--info-fd", str(about)),
                     "--",
                     "bash",
                     "-c",
@@ -101,7 +112,7 @@ class Bubblewrap:
                 stdout=sandbox.tunnel.stdout if sandbox.tunnel else subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
-                pass_fds=[theirs],
+                pass_fds=[theirs, about],
             )
             return supervise(
                 process, sandbox.limits.command_seconds, sandbox.alive, partial(_exceeded_limit, sandbox)
@@ -119,6 +130,24 @@ class Bubblewrap:
         if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
             return "Ubuntu's AppArmor forbids it user namespaces. Give bwrap the profile in docs/sandbox.md."
         return "It needs user namespaces, which a container or a sysctl may forbid. See docs/sandbox.md."
+
+
+@contextmanager
+def _waiting_for_all() -> Iterator[int]:
+    """Provide a file in which bubblewrap names the sandbox's first process, and afterwards wait for that.
+
+    bubblewrap ends with the command, while servers are still being killed. The first process ends last.
+    """
+    with tempfile.TemporaryFile() as file:
+        try:
+            yield file.fileno()
+        finally:
+            file.seek(0)
+            with suppress(OSError, ValueError):
+                status = Path(f"/proc/{json.load(file)['child-pid']}/status")
+                deadline = time.monotonic() + ENDING_SECONDS
+                while b"\nState:\tZ" not in status.read_bytes() and time.monotonic() < deadline:
+                    time.sleep(0.001)
 
 
 def _options(sandbox: Sandbox, prefixes: Sequence[Path]) -> Iterator[str]:

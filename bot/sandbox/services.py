@@ -24,14 +24,18 @@ _SEARCHES: dict[Service, str] = {
 _PACKAGES: dict[Service, str] = {"postgresql": "postgresql", "redis": "redis-server"}
 _USUAL_USERS = ("postgres", "bench", "root")
 # serve NAME READY PROGRAM...: start a server, and wait for its log to say READY. It is stopped gently, as
-# one that was killed starts slowly.
+# one that was killed starts slowly, but the sandbox's end kills any that takes over five seconds.
 _SERVE = f"""
+stop_servers() {{
+    kill -INT "${{servers[@]}}"
+    for _ in {{1..500}}; do kill -0 "${{servers[@]}}" && command -p sleep 0.01 || break; done
+}} 2>/dev/null
 serve() {{
     local log=/deps/services/$1.log
     : >"$log"
     command -p env -i "${{@:3}}" >>"$log" 2>&1 </dev/null &
     servers+=($!)
-    trap '{{ kill -INT "${{servers[@]}}"; wait; }} 2>/dev/null' EXIT
+    trap stop_servers EXIT
     until [[ $(<"$log") == *"$2"* ]]; do
         kill -0 $! 2>/dev/null || {{ echo "The $1 service did not start: $(<"$log")"; exit {_NOT_STARTED}; }}
         command -p sleep 0.01

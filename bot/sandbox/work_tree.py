@@ -23,6 +23,9 @@ while (($#)); do
     echo "$3" >"$2/objects/info/alternates"
     git checkout --quiet --detach "$4"
     echo "gitdir: $2" >.git
+    # Otherwise a build's own `git submodule update --init` would have to write to git's read-only folder.
+    if (($# > 4)); then git submodule --quiet init || true; fi
+    if test "$1" != /bench; then git config --unset core.worktree; fi
     shift 4
 done
 """

@@ -120,6 +120,18 @@ def test_a_new_image_is_tested_anew_and_shares_no_dependencies(podman, home):
     assert podman.calls.count("run") == 4
 
 
+def test_toolchains_are_the_images_and_none_of_the_hosts_folders_is_mounted(podman, home, tmp_path):
+    backend = choose_backend(SandboxConfig(toolchains=[tmp_path]), home)
+    podman.runs(
+        f"{STARTS}printf 'Python 3.9.2\\t/usr/bin/python3.9\\n\\nPython 3.13.1\\t{tmp_path}/bin/python3\\n'"
+    )
+    found = backend.toolchains("python")
+    assert [one.version for one in found] == ["3.9.2", "3.13.1"]
+    Sandbox(backend, home, Limits(), lambda: True, toolchains=found).run("true")
+    assert set(mounts(podman)) == {"/etc/passwd", "/etc/group", "/etc/hosts"}
+    assert any(argument.startswith(f"PATH={tmp_path}/bin:") for argument in podman.arguments("run"))
+
+
 @pytest.mark.parametrize("image", ["--privileged", "a b", ""])
 def test_an_image_is_never_an_option(image):
     with pytest.raises(ValidationError):

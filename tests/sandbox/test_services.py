@@ -37,12 +37,12 @@ def programs():
     need("redis-server", "redis-server")
 
 
-def running(name):
-    """The processes of this name that are in a sandbox of these tests."""
+def running(text):
+    """Return the processes whose command line holds this text."""
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         try:
-            found += [process] if name.encode() in (process / "cmdline").read_bytes() else []
+            found += [process] if text.encode() in (process / "cmdline").read_bytes() else []
         except OSError:
             continue
     return found

@@ -71,6 +71,7 @@ def test_nested_submodules_are_at_their_recorded_commits_and_no_change_in_one_le
         assert checkout.read("vendor/middle/deep er/data.txt") == "recorded\n"
         assert checkout.read("vendor/middle/built") == "recorded\n"
         assert checkout.run("git -C vendor/middle/deep* log --format=%s").output == "Begin\n"
+        assert checkout.run("git submodule update --init --recursive").code == 0
         with pytest.raises(BadPath, match="vendor/middle is a submodule"):
             checkout.write("vendor/middle/b.txt", "")
         checkout.write("a.txt", "changed\n")

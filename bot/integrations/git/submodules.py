@@ -62,17 +62,14 @@ class Submodules:
     def _within(self, parent: _Parent, commit: str, declaring: str) -> Iterator[Submodule]:
         commits = _recorded(parent.mirror, commit)
         for name, settings in self._settings(parent.mirror, declaring).items() if commits else ():
-            if (
-                not (recorded := commits.pop(settings.get("path", ""), None))
-                or settings.get("update") == "none"
-            ):
+            recorded = commits.pop(settings.get("path", ""), None)
+            if not recorded or settings.get("update") == "none":
                 continue
             path = posixpath.join(parent.path, settings["path"])
             if parent.depth == DEEPEST:
                 raise _unavailable(path, f"it is nested over {DEEPEST} deep.")
-            child = self._fetched(
-                parent, name, path, _absolute(settings.get("url", ""), parent.url), recorded
-            )
+            url = _over_https(_absolute(settings.get("url", ""), parent.url))
+            child = self._fetched(parent, name, path, url, recorded)
             yield Submodule(path, recorded, child.mirror.origin(recorded))
             yield from self._within(child, recorded, recorded)
 
@@ -93,11 +90,10 @@ class Submodules:
         """Fetch a submodule's commit from the local repository's own copy, or else from its address."""
         local = _folder_within(parent.modules, name)
         remote = self._allowed(url)
-        causes = [] if remote else [self._refusal(url)]
+        causes = [] if remote else [_refusal(url)]
         for source in filter(None, (Remote(str(local)) if local else None, remote)):
-            mirror = Mirror(
-                self.folder / hashlib.sha256(source.url.encode()).hexdigest()[:20], source, self.alive
-            )
+            folder = self.folder / hashlib.sha256(source.url.encode()).hexdigest()[:20]
+            mirror = Mirror(folder, source, self.alive)
             try:
                 mirror.fetch_commit(commit)
             except Unavailable:
@@ -112,32 +108,14 @@ class Submodules:
 
     def _allowed(self, url: str) -> Remote | None:
         """Return the remote at an address, if it is on the repository's own host or among `setup_hosts`."""
-        own = None if self.remote.local else urlsplit(self.remote.url)
-        if ssh := _SSH.fullmatch(url):
-            host, path = (ssh[1] or ssh[3]).lower(), (ssh[2] or ssh[4] or "").lstrip("/")
-            url = (
-                f"{own.scheme}://{own.netloc}/{path}"
-                if own and own.hostname == host
-                else f"https://{host}/{path}"
-            )
         if not (address := _address(url)):
             return None
-        # Rebuilt from its parts, so that git can't read another host in it.
-        parts = urlsplit(url)
-        plain = Remote(f"{parts.scheme}://{address.authority}{parts.path}")
-        if (
-            own
-            and address.host == own.hostname
-            and address in (Address.of(self.remote.url), Address(address.host, 80))
-        ):
+        # Each is rebuilt from its parts, so that git can't read another host in it.
+        parts, own = urlsplit(url), urlsplit(self.remote.url)
+        if address.host == own.hostname and parts.port in (None, own.port):
             return replace(self.remote, url=f"{own.scheme}://{own.netloc}{parts.path}")
-        return plain if address in addresses_of(self.hosts) else None
-
-    def _refusal(self, url: str) -> str:
-        ssh = _SSH.fullmatch(url)
-        if host := (ssh[1] or ssh[3]) if ssh else _address(url):
-            return f'It is on {host}. To allow that, add "{host}" to the repository\'s `setup_hosts`.'
-        return f"Its address, {masked(url)[:200]!r}, is not on a host that the bot may reach."
+        listed = address in addresses_of(self.hosts)
+        return Remote(f"{parts.scheme}://{address.authority}{parts.path}") if listed else None
 
     def _local_modules(self) -> Path | None:
         if not self.remote.local:
@@ -162,6 +140,18 @@ def _absolute(url: str, parent: str) -> str:
     return root[0] + posixpath.normpath(f"/{parent[root.end() :]}/{url}").lstrip("/" if root[0] else "")
 
 
+def _over_https(url: str) -> str:
+    """Return an ssh or git address as the web address that forges also serve, since the bot has no key."""
+    found = _SSH.fullmatch(url)
+    return f"https://{found[1] or found[3]}/{(found[2] or found[4] or '').lstrip('/')}" if found else url
+
+
+def _refusal(url: str) -> str:
+    if host := _address(url):
+        return f'It is on {host}. To allow that, add "{host}" to the repository\'s `setup_hosts`.'
+    return f"Its address, {masked(url)[:200]!r}, is not on a host that the bot may reach."
+
+
 def _address(url: str) -> Address | None:
     try:
         return Address.of(url) if url.startswith(("http://", "https://")) and url.isprintable() else None
@@ -174,11 +164,8 @@ def _folder_within(modules: Path | None, name: str) -> Path | None:
     if modules is None:
         return None
     folder = modules.resolve() / name
-    return (
-        folder
-        if folder.resolve() == folder and modules.resolve() in folder.parents and folder.is_dir()
-        else None
-    )
+    inside = folder.resolve() == folder and modules.resolve() in folder.parents
+    return folder if inside and folder.is_dir() else None
 
 
 def _unavailable(path: str, cause: str) -> Unworkable:

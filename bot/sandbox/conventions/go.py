@@ -46,7 +46,10 @@ def installation(tree: Tree) -> Installation:
     downloads = [Step(in_folder(folder, "go mod download"), online=True) for folder in modules]
     first = downloads if _downloads(tree) else [Step("go version")]
     warm = (Step(in_folder(folder, _COMPILE_ONLY), optional=True) for folder in modules)
-    return tools(tree) + Installation((*first, *warm), tree.hashes(_FILES), kept=(r"go\.work\.sum",))
+    # conda's Go names a compiler that is not installed with it, and the race detector needs one.
+    compiler = {"CC": "gcc"}
+    own = Installation((*first, *warm), tree.hashes(_FILES), kept=(r"go\.work\.sum",), environment=compiler)
+    return tools(tree) + own
 
 
 def tools(tree: Tree) -> Installation:
