@@ -15,6 +15,8 @@ from tests.support.repos import tree
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import INSTALLED, missing, need
 
+SETS_UP = "- uses: pnpm/action-setup@v4\n"
+
 
 def package(**fields):
     return json.dumps(fields, indent=2) + "\n"
@@ -36,7 +38,10 @@ def checks(files):
         ({"pnpm-lock.yaml": "lockfileVersion: '9.0'"}, "pnpm@10"),
         ({"pnpm-lock.yaml": "lockfileVersion: '6.0'"}, "pnpm@8"),
         ({"pnpm-lock.yaml": "lockfileVersion: 5.4"}, "pnpm@7"),
+        ({"pnpm-lock.yaml": "lockfileVersion: '9.0'\npatchedDependencies:\n  a@1: bd55"}, "@pnpm/exe@11"),
         ({"pnpm-workspace.yaml": ""}, "pnpm@10"),
+        ({"pnpm-lock.yaml": "", ".github/workflows/ci.yml": f"{SETS_UP}  with:\n    version: 9\n"}, "pnpm@9"),
+        ({"pnpm-lock.yaml": "", ".github/workflows/ci.yml": f"{SETS_UP}- with:\n    version: 9\n"}, "pnpm@10"),
         ({"package.json": package(packageManager="pnpm@9.1.0+sha512.ab"), "yarn.lock": ""}, "pnpm@9.1.0"),
         ({"package.json": package(packageManager="pnpm@https://example.com/other.tgz")}, "pnpm@10"),
         (

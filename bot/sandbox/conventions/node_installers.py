@@ -46,7 +46,7 @@ class Installer:
         """The step that installs the installer. Of several with one name, the first is on PATH."""
         if not self.version:
             return ()
-        get = f"npm install --global --no-audit --no-fund --prefix {self._folder}"
+        get = f"npm install --global --no-audit --no-fund --allow-scripts={self.package} --prefix {self._folder}"
         line = f"{get} {shlex.quote(f'{self.package}@{self.version}')}"
         if self.package == _YARN.package and self.version[0].isdigit() and "." in self.version:
             # The registry lacks a few of Yarn's releases.
@@ -127,6 +127,8 @@ LOCKS = tuple(name for installer in _INSTALLERS for name in installer.locks)
 SETTINGS = (".npmrc", "pnpm-workspace.yaml", ".pnpmfile.cjs", ".yarnrc", ".yarnrc.yml", "bunfig.toml")
 
 _PNPM_BY_FORMAT = {"5.3": "6", "5.4": "7", "6.0": "8", "6.1": "8"}
+# It kept the format's number, but gives a patch only its hash, and may begin with a second document.
+_WRITTEN_BY_PNPM_11 = re.compile(r"\A---|\npatchedDependencies:\n  \S+: \w")
 _YARN_BY_FORMAT = {"4": "2", "5": "3.1", "6": "3", "8": "4.13"}
 
 
@@ -157,12 +159,21 @@ def _at_version(chosen: Installer, asked: str, tree: Tree) -> Installer:
             same = f" --lockfile-version {form}" if form in ("1", "2", "3") else ""
             return replace(chosen, version=asked, update=chosen.update + same)
         case "pnpm":
-            return replace(chosen, version=asked or _PNPM_BY_FORMAT.get(form, chosen.version))
+            version = asked or _pnpm_in_ci(tree) or _PNPM_BY_FORMAT.get(form, chosen.version)
+            version = "11" if version == "10" and _WRITTEN_BY_PNPM_11.search(lock) else version
+            # Of that version, this package brings the new Node that it needs for itself.
+            return replace(chosen, version=version, package="@pnpm/exe" if _major(version) == 11 else "pnpm")
         case "yarn" if _major(asked) > 1 if asked else form or ".yarnrc.yml" in tree.blobs:
             version = asked or _YARN_BY_FORMAT.get(form, _YARN.version)
             update = "install --no-immutable --skip-builds" if _major(version) == 2 else _YARN.update
             return replace(_YARN, version=version, update=update)
     return replace(chosen, version=asked or chosen.version)
+
+
+def _pnpm_in_ci(tree: Tree) -> str:
+    workflows = "\n".join(map(tree.root.text, tree.root.matching(r"\.github/(workflows|actions)/.*\.ya?ml")))
+    named = re.search(r"""pnpm/action-setup@.*(?:\n *[^-\s].*)*?\n *version: *['"]?(\d[\d.x]*)""", workflows)
+    return named[1] if named else ""
 
 
 def uses_plug_and_play(tree: Tree) -> bool:
