@@ -1,4 +1,4 @@
-"""Finds the tests in Python, Go and JavaScript source, and whether each still checks anything."""
+"""Finds the tests in Python, Go, Rust and JavaScript source, and whether each still checks anything."""
 
 import ast
 import re
@@ -56,6 +56,16 @@ def belongs_to_tests(path: str) -> bool:
     return is_test_file(path) or bool(_TEST_SIDE.search(path))
 
 
+def keeps_tests_inline(path: str) -> bool:
+    """Return whether a file is code that may hold its own tests, as Rust's does."""
+    return path.endswith(".rs") and not belongs_to_tests(path)
+
+
+def with_tests_of(new: str, old: str) -> str:
+    """Return a Rust file's old code, with its new tests in place of the old ones."""
+    return _rust_code_and_tests(old)[0] + _rust_code_and_tests(new)[1]
+
+
 def cases(path: str, source: str) -> dict[str, Case] | None:
     """Return a file's tests by name. None if the file is in another language, or cannot be parsed."""
     if path.endswith(".py"):
@@ -65,6 +75,8 @@ def cases(path: str, source: str) -> dict[str, Case] | None:
             return None
     elif path.endswith(".go"):
         found = list(_go(path, source))
+    elif path.endswith(".rs"):
+        found = list(_rust(path, source))
     elif _JAVASCRIPT.search(path):
         found = list(_javascript(path, source))
     else:
@@ -238,6 +250,56 @@ _JS_CHECK = re.compile(
 )
 
 
+_RUST_NOT_CODE = re.compile(
+    r"""//[^\n]*|/\*.*?\*/|(?<=\br)(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'""", re.DOTALL
+)
+_RUST_ITEM = re.compile(
+    r"(?P<attributes>(?:#\[(?:[^\[\]]|\[[^\[\]]*\])*\]\s*)*)"
+    r"(?:pub(?:\([^)]*\))? +)?(?:async +)?\b(?P<kind>mod|fn) +(?P<name>\w+)[^{;]*\{"
+)
+_RUST_TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|wasm_bindgen_test)\b")
+_RUST_CHECK = re.compile(
+    r"assert\w*!?\s*\((?!\s*true\s*\))|\b(?:panic|unreachable)!|\.(?:unwrap|expect)\w*\(|\?|\b(?:check|verify)"
+)
+
+
+def _rust(path: str, source: str) -> Iterator[Case]:
+    code = _code_only(source, _RUST_NOT_CODE)
+    holders = [(len(code), "", frozenset(re.findall(r"#!\[cfg\((?!test\)).*\]", code)))]
+    for item in _RUST_ITEM.finditer(code):
+        if item["kind"] == "fn" and not _RUST_TEST.search(item["attributes"]):
+            continue
+        end, attributes = _closing(code, item.end() - 1), source[item.start() : item.end("attributes")]
+        holders = [holder for holder in holders if holder[0] > item.start()]
+        _, owner, inherited = holders[-1]
+        own = re.findall(r"(?m)(?:^|\])\s*#\[(ignore|cfg\((?!test\)).*\)|cfg_attr\(.*ignore)", attributes)
+        if item["kind"] == "mod":
+            holders.append((end, f"{owner}{item['name']}::", inherited.union(own)))
+            continue
+        live = _before_return(code[item.end() : end])
+        yield Case(
+            path,
+            owner + item["name"],
+            read_body=partial(_one_line, source[item.end() : end]),
+            skips=inherited.union(own),
+            acts=bool(live.strip()),
+            asserts=bool(_RUST_CHECK.search(live)) or "should_panic" in item["attributes"],
+            line=source.count("\n", 0, item.start("name")) + 1,
+        )
+
+
+def _rust_code_and_tests(source: str) -> tuple[str, str]:
+    """Split a file into its code, and the modules and functions at its top level that only tests compile."""
+    blanked, code, tests, done = _code_only(source, _RUST_NOT_CODE), "", "", 0
+    for item in _RUST_ITEM.finditer(blanked):
+        for_tests = _RUST_TEST.search(item["attributes"]) or "cfg(test)" in item["attributes"]
+        if for_tests and blanked.count("{", 0, item.start()) == blanked.count("}", 0, item.start()):
+            code += source[done : item.start()]
+            done = _closing(blanked, item.end() - 1) + 1
+            tests += f"\n{source[item.start() : done]}\n"
+    return code + source[done:], tests
+
+
 def _go(path: str, source: str) -> Iterator[Case]:
     code = _code_only(source)
     tags = frozenset(re.findall(r"^// ?(?:go:build|\+build) .*\S", source, re.MULTILINE))
@@ -299,14 +361,14 @@ def _one_line(code: str) -> str:
     return " ".join(code.split())
 
 
-def _code_only(source: str) -> str:
+def _code_only(source: str, not_code: re.Pattern[str] = _NOT_CODE) -> str:
     """Blank out comments and the insides of strings, keeping everything else in its place."""
 
     def blank(match: re.Match[str]) -> str:
         spaces = re.sub(r"[^\n]", " ", match[0])
         return spaces if match[0][0] == "/" else f"{match[0][0]}{spaces[2:]}{match[0][0]}"
 
-    return _NOT_CODE.sub(blank, source)
+    return not_code.sub(blank, source)
 
 
 def _closing(code: str, opening: int) -> int:

@@ -9,7 +9,7 @@ from agents.code import runner_output
 from agents.code.diffs import FileDiff
 from agents.code.runners import tap
 from agents.code.runners.report import Report
-from agents.code.test_parsing import Case, belongs_to_tests, cases
+from agents.code.test_parsing import Case, belongs_to_tests, cases, keeps_tests_inline
 from agents.interfaces.repository import CommandResult
 from agents.ship import keep_going, totals
 from agents.text import clipped, counted
@@ -63,7 +63,7 @@ def added_and_dropped(diff: Sequence[FileDiff]) -> tuple[list[Case], int]:
     added: list[Case] = []
     dropped = 0
     for file in diff:
-        if belongs_to_tests(file.path):
+        if belongs_to_tests(file.path) or keeps_tests_inline(file.path):
             before, after = (_tests_in(file.path, text) for text in (file.before, file.after))
             added += [case for name, case in after.items() if name not in before]
             dropped += sum(name not in after or after[name].skips > old.skips for name, old in before.items())

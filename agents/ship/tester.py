@@ -68,7 +68,7 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
         stale = (
             f"{lock} was not updated with its manifest. Update it before merging, or an install from it "
             "will fail or differ from what was tested."
-            for lock in changed.stale_locks
+            for lock in _stale_locks(branch)
         )
         result = CheckResult(
             commit=branch.head,
@@ -80,6 +80,15 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
             warnings=(*_doubts(verdict), *stale),
         )
         return [result]
+
+
+def _stale_locks(branch: Branch) -> list[str]:
+    """Return the locks that stayed as they were, but for those that their installer would leave so too."""
+    stale = branch.dependencies.stale_locks
+    if not stale or branch.unapproved:
+        return list(stale)
+    updates = branch.repository.lock_updates(branch.base, branch.head, branch.head)
+    return [lock for lock in stale if updates.get(lock) != ""]
 
 
 def _doubts(verdict: CheckReport) -> tuple[str, ...]:

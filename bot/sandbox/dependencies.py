@@ -37,7 +37,7 @@ _ENVIRONMENT = {
 _INSTALLING = {"GOBIN": "/deps/bin", "PIP_NO_CACHE_DIR": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 _ONLINE = {"NODE_USE_ENV_PROXY": "1"}
 # With no network, an installer should fail at once. A test may still serve it an index on the loopback.
-_OFFLINE = {"GOPROXY": "off", "PIP_RETRIES": "0", "npm_config_fetch_retries": "0"}
+_OFFLINE = {"GOPROXY": "off", "PIP_RETRIES": "0", "npm_config_fetch_retries": "0", "CARGO_NET_RETRY": "0"}
 # Where tools put what they download. The rest of the home folder may hold a login that `setup` supplied.
 _DOWNLOADS = (".m2/repository", ".m2/wrapper", ".gradle/caches", ".gradle/wrapper", ".cargo/registry")
 # Java reads no HTTP_PROXY, and Maven 3.9 must be told to heed Java's settings.
@@ -50,8 +50,11 @@ _OWN_NODE_HEADERS = (
     'if _node=$(realpath -e "$(command -v node)" 2>/dev/null) && _node=${_node%/bin/*} && '
     'test -e "$_node/include/node/common.gypi"; then export npm_config_nodedir=$_node; fi; '
 )
-# The proxy can't see a status inside TLS. These are pip's, npm's and Go's words for one.
-_INDEX_BUSY = re.compile(r"(?:too many |HTTP error |code E|(?:reading|URL) https?://\S+: )(?:50[0234]|429)\b")
+# The proxy can't see a status inside TLS. These are the installers' words for one.
+_INDEX_BUSY = re.compile(
+    r"(?:too many |HTTP error |code E|(?:reading|URL) https?://\S+: |GET http.* - |[rR]esponse ?Code: |\), got )"
+    r"(?:50[0234]|429)\b"
+)
 _PIP_INDEX_ERRORS = "pip index versions -vv --retries 0 {} 2>&1 | grep 'Could not fetch URL http'"
 _NO_NETWORK = re.compile(
     r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)"

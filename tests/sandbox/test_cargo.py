@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.base import Unworkable
+from agents.base import Unavailable, Unworkable
 from agents.code.diffs import Change
 from bot.sandbox import conventions, indexes
 from bot.sandbox.allowlist import Address, Allowlist
@@ -142,3 +142,10 @@ def test_rust_is_the_version_asked_for_if_the_machine_has_it(files, wanted):
 def test_a_machine_without_rust_is_told_so():
     with pytest.raises(Unworkable, match="has no Rust"):
         conventions.installation(tree(WORKSPACE), None)
+
+
+@pytest.mark.long
+def test_a_mirror_that_is_down_is_no_verdict(open_checkout, mirror):
+    mirror.pages["/config.json"] = 503
+    with pytest.raises(Unavailable):
+        open_checkout(WORKSPACE | {".cargo/config.toml": "net.retry = 0\n"})
