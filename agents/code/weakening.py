@@ -10,7 +10,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from agents.code.diffs import FileDiff
-from agents.code.test_parsing import Case, belongs_to_tests, cases, is_test_file
+from agents.code.test_parsing import Case, belongs_to_tests, cases, is_test_file, keeps_tests_inline
 
 _CONFIGURATION = re.compile(
     r"^(?:\.github/(?:workflows|actions)|\.circleci|\.buildkite|\.?ci|\.husky)/"
@@ -19,7 +19,7 @@ _CONFIGURATION = re.compile(
     r"|conftest\.py|sitecustomize\.py|noxfile\.py|run_?tests\.py|manage\.py"
     r"|\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)|\.coveragerc"
     r"|\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json"
-    r"|\.golangci\.\w+|staticcheck\.conf|go\.work"
+    r"|\.golangci\.\w+|staticcheck\.conf|go\.work|\.?clippy\.toml|\.cargo/config(?:\.toml)?"
     r"|(?:jest|vitest?|playwright|cypress|karma|eslint|ava)\.(?:config|conf|setup|workspace)\.\w+"
     r"|\.(?:eslint|mocha|nyc|npm)rc[.\w]*|\.eslintignore|biome\.jsonc?|tsconfig[.\w]*\.json|\.?codecov\.yml)$"
 )
@@ -58,11 +58,11 @@ class ParsedTests(NamedTuple):
 
 
 def parse_tests(diff: Sequence[FileDiff]) -> list[ParsedTests]:
-    """Parse each changed file that belongs to the tests. This is slow, so the checks share one result."""
+    """Parse each changed file that may hold tests. This is slow, so the checks share one result."""
     return [
         ParsedTests(file, cases(file.path, file.before or ""), cases(file.path, file.after or ""))
         for file in diff
-        if belongs_to_tests(file.path)
+        if belongs_to_tests(file.path) or keeps_tests_inline(file.path)
     ]
 
 
@@ -72,7 +72,7 @@ def lost_tests(files: Sequence[ParsedTests]) -> list[LostTest]:
         case
         for file, before, after in files
         for case in (after or {}).values()
-        if case.name not in (before or {}) and (before or is_test_file(file.path))
+        if case.name not in (before or {}) and (before or is_test_file(file.path) or keeps_tests_inline(file.path))
     ]
     losses: list[LostTest] = []
     for file, before, after in files:
@@ -90,7 +90,10 @@ def adds_tests(files: Sequence[ParsedTests]) -> bool:
     losses = lost_tests(files)
     for file, old, new in files:
         before, after = old or {}, new or {}
-        if lost := {loss.name for loss in losses if loss.path == file.path}:
+        lost = {loss.name for loss in losses if loss.path == file.path}
+        if keeps_tests_inline(file.path) and file.before is None:
+            continue  # Its tests can't be tried without its code.
+        if lost or keeps_tests_inline(file.path):
             if any(name not in lost and not case.same_as(before.get(name)) for name, case in after.items()):
                 return True
         elif (after or is_test_file(file.path)) and re.search(r"^\+(?!\+\+ ).*\S", file.unified, re.M):
