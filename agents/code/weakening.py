@@ -72,7 +72,8 @@ def lost_tests(files: Sequence[ParsedTests]) -> list[LostTest]:
         case
         for file, before, after in files
         for case in (after or {}).values()
-        if case.name not in (before or {}) and (before or is_test_file(file.path) or keeps_tests_inline(file.path))
+        if case.name not in (before or {})
+        and (before or is_test_file(file.path) or keeps_tests_inline(file.path))
     ]
     losses: list[LostTest] = []
     for file, before, after in files:

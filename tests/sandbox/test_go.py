@@ -63,3 +63,21 @@ def test_a_workspaces_member_is_tested_against_the_checkouts_other_members(proje
         assert [checkout.run(check.line).code for check in repo.checks(base)] == [0] * 4
         checkout.write("libs/calc/calc.go", GO["calc.go"].replace("+", "-"))
         assert "--- FAIL: TestUses" in checkout.run(repo.checks(base)[2].line).output
+
+
+@pytest.mark.long
+def test_a_members_new_module_is_locked_though_it_requires_an_unpublished_member(project, go_proxy):
+    requires = (
+        f"{APP['go.mod']}\nrequire example.com/calc v0.0.0\n\nreplace example.com/calc => ../libs/calc\n"
+    )
+    repo, base = project(WORKSPACE | {"app/go.mod": requires})
+    change = {
+        "app/go.mod": f"{requires}\nrequire example.com/two v1.0.0\n",
+        "app/app.go": 'package app\n\nimport _ "example.com/two"\n',
+    }
+    head = repo.mirror.commit_files(base.commit, change, "Use two")
+    updates = repo.lock_updates(base, head, head)
+    assert "example.com/one v1.0.0 // indirect" in updates["app/go.mod"]
+    with repo.checkout(base, head, dependencies_of=head) as checkout:
+        checkout.apply("".join(updates.values()))
+        assert [checkout.run(check.line).code for check in repo.checks(base)] == [0] * 4

@@ -41,7 +41,10 @@ def checks(files):
         ({"pnpm-lock.yaml": "lockfileVersion: '9.0'\npatchedDependencies:\n  a@1: bd55"}, "@pnpm/exe@11"),
         ({"pnpm-workspace.yaml": ""}, "pnpm@10"),
         ({"pnpm-lock.yaml": "", ".github/workflows/ci.yml": f"{SETS_UP}  with:\n    version: 9\n"}, "pnpm@9"),
-        ({"pnpm-lock.yaml": "", ".github/workflows/ci.yml": f"{SETS_UP}- with:\n    version: 9\n"}, "pnpm@10"),
+        (
+            {"pnpm-lock.yaml": "", ".github/workflows/ci.yml": f"{SETS_UP}- with:\n    version: 9\n"},
+            "pnpm@10",
+        ),
         ({"package.json": package(packageManager="pnpm@9.1.0+sha512.ab"), "yarn.lock": ""}, "pnpm@9.1.0"),
         ({"package.json": package(packageManager="pnpm@https://example.com/other.tgz")}, "pnpm@10"),
         (

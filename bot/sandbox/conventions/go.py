@@ -70,12 +70,14 @@ def lock(tree: Tree) -> Lock | None:
     """
     if "go.mod" not in tree.blobs or not _downloads(tree):
         return None
-    packages = shlex.join(f"{module}/..." for module in _new_modules(tree))
-    listing = "GOWORK=off go list -mod=mod -e -deps"
-    lines = [f"{listing} -test ./...", *([f"{listing} {packages}"] if packages else [])]
+    packages = shlex.join(f"{module}/...@{version}" for module, version in _new_modules(tree))
+    lines = [
+        *([f"go get {packages}"] if packages else []),
+        "go list -mod=mod -e -deps -test ./... >/dev/null",
+    ]
     # A workspace's module may require another member at a version that was never published.
     works = bool(tree.root.matching(r"(.*/)?go\.work"))
-    steps = tuple(Step(f"{line} >/dev/null", online=True, optional=works) for line in lines)
+    steps = tuple(Step(f"GOWORK=off {line}", online=True, optional=works) for line in lines)
     return Lock(("go.mod", "go.sum"), tools(tree) + Installation(steps, tree.root.hashes(_FILES)))
 
 
@@ -110,9 +112,9 @@ def _downloads(tree: Tree) -> bool:
     return requires and "vendor/modules.txt" not in tree.blobs
 
 
-def _new_modules(tree: Tree) -> list[str]:
+def _new_modules(tree: Tree) -> list[tuple[str, str]]:
     """Return the modules that go.mod requires directly, at a version whose code go.sum does not know."""
     manifest, sums = re.sub(r"(?ms)^exclude\s*\(.*?\)", "", tree.text("go.mod")), tree.text("go.sum")
     replaced = re.findall(r"(\S+)(?: v\S+)? +=>", manifest)
     required = re.findall(r"(?m)^(?:require)?[ \t]+(\w\S*) (v\S+)[ \t\r]*(?!.*indirect)(?://.*)?$", manifest)
-    return [name for name, version in required if name not in replaced and f"{name} {version} " not in sums]
+    return [(name, at) for name, at in required if name not in replaced and f"{name} {at} " not in sums]

@@ -46,7 +46,7 @@ class Installer:
         """The step that installs the installer. Of several with one name, the first is on PATH."""
         if not self.version:
             return ()
-        get = f"npm install --global --no-audit --no-fund --allow-scripts={self.package} --prefix {self._folder}"
+        get = f"npm install -g --no-audit --no-fund --allow-scripts={self.package} --prefix {self._folder}"
         line = f"{get} {shlex.quote(f'{self.package}@{self.version}')}"
         if self.package == _YARN.package and self.version[0].isdigit() and "." in self.version:
             # The registry lacks a few of Yarn's releases.

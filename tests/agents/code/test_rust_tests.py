@@ -6,7 +6,7 @@ from agents.code.diffs import FileDiff
 from agents.code.test_parsing import cases, with_tests_of
 from agents.code.weakening import adds_tests, lost_tests, parse_tests
 
-CHECK = 'assert_eq!(first("}"), \'}\');'
+CHECK = "assert_eq!(first(\"}\"), '}');"
 SOURCE = f"""pub fn first<'a>(text: &'a str) -> char {{
     text.chars().next().unwrap_or('{{')
 }}

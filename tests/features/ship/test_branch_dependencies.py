@@ -18,7 +18,6 @@ from tests.support.ship.dependency_update import CHECK, FILES, manifest
 from tests.support.ship.jobs import branches, write
 from tests.support.ship.model import ScriptedModel, ship_engine
 from tests.support.ship.partial_run import partial_run
-from tests.support.standins import sites
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import need
 
@@ -223,29 +222,6 @@ def test_pip_installs_a_pin_from_an_included_list_and_a_new_test_dependency(tmp_
     added = as_planned(tmp_path / "added", files, change, checks=checks)
     assert added.run(tester).state == "passed"
     assert not any(check.found for check in check_diff(added.branch, added.branch.diff()))
-
-
-@pytest.fixture
-def go_proxy(tmp_path, monkeypatch):
-    """It has `one`, and `two`, which imports `one`. Gives the files of each."""
-    need("go", "golang-go")
-    modules = {
-        "one": {"go.mod": "module example.com/one\ngo 1.19\n", "one.go": "package one\n"},
-        "two": {
-            "go.mod": "module example.com/two\ngo 1.19\nrequire example.com/one v1.0.0\n",
-            "two.go": 'package two\n\nimport _ "example.com/one"\n',
-        },
-    }
-    with sites.serving(sites.Site()) as site:
-        for name, files in modules.items():
-            module, zipped = f"example.com/{name}", tmp_path / f"{name}.zip"
-            archive(zipped, {f"{module}@v1.0.0/{path}": text for path, text in files.items()})
-            site.pages[f"/{module}/@v/v1.0.0.zip"] = zipped.read_bytes()
-            site.pages[f"/{module}/@v/v1.0.0.mod"] = files["go.mod"].encode()
-            site.pages[f"/{module}/@v/v1.0.0.info"] = b'{"Version": "v1.0.0"}'
-        monkeypatch.setenv("GOPROXY", site.url)
-        monkeypatch.setenv("GOSUMDB", "off")
-        yield modules
 
 
 @pytest.mark.long
