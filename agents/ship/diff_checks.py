@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agents.base import Failure
 from agents.code.diffs import FileDiff
-from agents.code.test_parsing import belongs_to_tests
+from agents.code.test_parsing import belongs_to_tests, keeps_tests_inline, with_tests_of
 from agents.code.weakening import adds_tests, changes_configuration, lost_tests, parse_tests
 from agents.interfaces.repository import BadPath, Checkout, CommandResult
 from agents.records.plan import Plan
@@ -99,6 +99,9 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
                     checkout.delete(file.path)
                 else:
                     checkout.write(file.path, file.after)
+            for file in diff:
+                if keeps_tests_inline(file.path) and file.before and file.after:
+                    checkout.write(file.path, with_tests_of(file.after, file.before))
         except BadPath as error:
             raise Failure(f"The new tests could not be tried on the base commit. {error}") from None
         ran_any = False

@@ -12,7 +12,8 @@ from bot.sandbox.conventions.installation import Installation, Step, Tree
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import Language, product_folders, projects
 
-LANGUAGES: tuple[Language, ...] = (go, python, node, cargo)
+LANGUAGES: tuple[Language, ...] = (go, cargo, python, node)
+"""In the order of their set-up, as a Python or Node package may build a crate."""
 
 _ORDER = ("build", "test", "lint")
 _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")

@@ -29,8 +29,9 @@ fi"""
 
 
 def checks(tree: Tree) -> list[Command]:
-    # Below the root, a crate with no tests is most often a part of another language's project.
-    if "Cargo.toml" not in tree.blobs or (tree.folder and not _has_tests(tree)):
+    # A crate with no tests, below the root or beside such a file, is most often another language's extension.
+    may_be_a_part = tree.folder or tree.matching(r"pyproject\.toml|package\.json")
+    if "Cargo.toml" not in tree.blobs or (may_be_a_part and not _has_tests(tree)):
         return []
     line = declared(tree, MANIFEST, _as_test_command).line
     found = [Command("test", line or f"cargo test{_scope(tree)} --no-fail-fast")]
