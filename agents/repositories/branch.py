@@ -108,6 +108,10 @@ class Branch:
 
     @cached_property
     def dependencies(self) -> DependencyChanges:
+        """How its dependencies differ from the base's. Not at all, while a manifest has conflict markers."""
+        marked = [conflict.path for conflict in self.conflicts if not conflict.lock]
+        if marked and self.repository.manifests(self.base.commit, marked):
+            return DependencyChanges()
         return self.repository.dependency_changes(self.base, self.head)
 
     @property
@@ -121,7 +125,7 @@ class Branch:
 
         It has the base commit's dependencies while any are `unapproved`.
         """
-        own = None if self.unapproved else self.head
+        own = self.head if self.dependencies.files and not self.unapproved else None
         return self.repository.checkout(self.base, self.head, dependencies_of=own)
 
     def diff(self) -> list[FileDiff]:

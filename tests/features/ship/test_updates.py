@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from agents.repositories.installs import approval_of
 from bot.engine.run import Refused
 from bot.features.ship import runs
 from bot.features.ship.polling import poll_shipped
@@ -98,6 +99,8 @@ def shipped(start_team, claude, tmp_path, hub, caplog):
 
         engine, row = restart(), RunRow(channel="C1", started_by="ana", state="active")
         run = Driver(engine, runs.ship(engine, row, task_from(engine, "C1", "Add a total.")).id)
+        if run.steps["planner"] == "asking":
+            run.again("planner", approval_of(run.step("planner").says))
         run.decide("PLAN-001", "approved")
         return Shipped(run, model, clone, remote, hub, restart)
 
@@ -292,7 +295,7 @@ def test_an_update_that_was_given_up_leaves_nothing_for_later_work(shipped):
 
 @pytest.mark.long
 def test_a_warning_that_was_approved_needs_no_second_click_and_a_new_one_does(shipped):
-    ship = shipped(checks=(UNITTEST, "! test -e broken"), files=FILES | {"broken": ""})
+    ship = shipped(checks=(UNITTEST, "sh lint.sh"), files=FILES | {"lint.sh": "exit 1\n"})
     run = ship.run
     run.decide("PR-001", "approved")
     (pull,) = ship.hub.pulls
@@ -316,18 +319,34 @@ def test_a_conflicting_lock_is_regenerated(shipped, monkeypatch, manifest_confli
     need("npm", "npm")
     with serving(monkeypatch):
         files = dependency_update.FILES | {"package-lock.json": dependency_update.lock()}
-        ship = shipped(hosted=False, files=files, checks=None, planner=[dependency_update.PLAN])
+        ship = shipped(hosted=False, files=files, checks=None, planner=[dependency_update.plan()])
         theirs = {"package-lock.json": json.dumps(json.loads(dependency_update.lock()), indent="\t")}
         turn = [finish()]
         if manifest_conflicts:
             theirs["package.json"] = dependency_update.manifest(dep="^1.0.0")
-            turn = [write("package.json", dependency_update.manifest(dep="2.0.0")), finish("package.json")]
+            turn = [write("package.json", dependency_update.manifest(dep="2.0.0")), ("run", {"command": "node --test"})]
+            ship.model.will("implementer", turn)
+            turn = [finish("package.json")]
         trunk = ship.someone_pushes(theirs)
         ship.model.will("implementer", turn)
         ship.update()
+    assert ["Exit code 0" in ran.text for ran in ship.model.results("implementer")[1:]] == [True] * manifest_conflicts
     lock = json.loads(ship.git("show", f"{ship.branch}:package-lock.json"))
     assert ship.git("rev-parse", f"{ship.branch}^2") == trunk
     assert (lock["packages"]["node_modules/dep"]["version"], ship.markers_pushed()) == ("2.0.0", "")
+
+
+@pytest.mark.long
+def test_an_approved_dependency_stays_approved_when_the_base_changes_its_manifest_too(shipped, monkeypatch):
+    need("npm", "npm")
+    with serving(monkeypatch):
+        files = dependency_update.FILES | {"package-lock.json": dependency_update.lock()}
+        ship = shipped(hosted=False, files=files, checks=None, planner=[dependency_update.plan()])
+        calls = ship.calls
+        trunk = ship.someone_pushes({"package.json": files["package.json"].replace("{", '{"private": true,', 1)})
+        ship.update()
+    assert (ship.run.card("TST-002").record.state, ship.calls) == ("passed", calls)
+    assert ship.git("rev-parse", f"{ship.branch}^2") == trunk
 
 
 @pytest.mark.long
