@@ -79,7 +79,9 @@ class WorkingCopy:
         """
         wanted = branch = self._branch
         with _as_misuse():
-            if (changed := self.changed()) and branch.repository.manifests(branch.head, changed):
+            changed = self.changed()
+            # A manifest with conflict markers can't be read.
+            if changed and (branch.conflicts or branch.repository.manifests(branch.head, changed)):
                 wanted = branch.plus(Change(message="Work so far", patch=self.patch(), at=0))
             if wanted.dependencies.files == self._installed:
                 return ""

@@ -113,8 +113,7 @@ class Layout:
         for number, page in enumerate(pages, 1):
             title = kind.plural if len(pages) == 1 else f"{kind.plural} ({number} of {len(pages)})"
             blocks = [*heading(run, title), *self.page(page)]
-            label = f"{kind.approve_label} the rest ({{}} with no warning)"
-            buttons = approve_all_button(run, page, label) if len(page) > 1 else []
+            buttons = self.approve_the_rest(page)
             if number == len(pages) and run.row.state == "active":
                 buttons += [*extra_buttons, *_redo_button(run, page)]
             if buttons and not kind.auto_updated:
@@ -122,6 +121,10 @@ class Layout:
             ready = not (wait and run.working(page[0].row.leg_id))
             parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page)
         return parts
+
+    def approve_the_rest(self, page: Sequence[CardView]) -> list[Block]:
+        label = f"{page[0].record.approve_label} the rest ({{}} with no warning)"
+        return approve_all_button(self.run, page, label) if len(page) > 1 else []
 
     def checks(self) -> Parts:
         """Draw a message for each leg that has checkers: their results, and what they set aside."""

@@ -11,6 +11,7 @@ from bot.features.prompts.polling import poll_prompts
 from bot.features.pulls.polling import poll_pull_requests
 from bot.features.pulls.repository import WatchedRepository
 from bot.features.ship.polling import poll_shipped
+from bot.features.ship.updates import poll_local_branches
 from bot.routes import ROUTING
 from bot.store.tables import PullRow, RunRow
 from tests.support.history import History
@@ -47,7 +48,9 @@ def check_for_room(engine):
     assert repository.has_room() and repository.has_room_for_outsider()
 
 
-@pytest.mark.parametrize("poll", [poll_pull_requests, check_for_room, poll_prompts, poll_ci, poll_shipped])
+@pytest.mark.parametrize(
+    "poll", [poll_pull_requests, check_for_room, poll_prompts, poll_ci, poll_shipped, poll_local_branches]
+)
 def test_a_poll_does_not_visit_old_runs_or_closed_pull_requests(team_with, poll, caplog):
     engine = team_with({"triage_red_ci": True}, routes=ROUTING).engine
     costs = []

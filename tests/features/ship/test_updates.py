@@ -238,6 +238,10 @@ def test_a_rejected_offer_returns_only_for_a_conflict_and_goes_with_its_branch(s
     assert ship.poll() == []
     ship.someone_pushes(CONFLICTING)
     assert [offer.row.name for offer in ship.poll()] == ["UPD-002"]
+    assert (
+        ship.run.drawn.count("'text': 'Bring up to date'") == 1
+        and "up to date the rest" not in ship.run.drawn
+    )
     ship.git("branch", "-D", ship.branch)
     assert ship.poll() == []
 
@@ -324,13 +328,17 @@ def test_a_conflicting_lock_is_regenerated(shipped, monkeypatch, manifest_confli
         turn = [finish()]
         if manifest_conflicts:
             theirs["package.json"] = dependency_update.manifest(dep="^1.0.0")
-            turn = [write("package.json", dependency_update.manifest(dep="2.0.0")), ("run", {"command": "node --test"})]
+            turn = [
+                write("package.json", dependency_update.manifest(dep="2.0.0")),
+                ("run", {"command": "node --test"}),
+            ]
             ship.model.will("implementer", turn)
             turn = [finish("package.json")]
         trunk = ship.someone_pushes(theirs)
         ship.model.will("implementer", turn)
         ship.update()
-    assert ["Exit code 0" in ran.text for ran in ship.model.results("implementer")[1:]] == [True] * manifest_conflicts
+    if manifest_conflicts:
+        assert "Exit code 0" in ship.model.results("implementer")[-1].text
     lock = json.loads(ship.git("show", f"{ship.branch}:package-lock.json"))
     assert ship.git("rev-parse", f"{ship.branch}^2") == trunk
     assert (lock["packages"]["node_modules/dep"]["version"], ship.markers_pushed()) == ("2.0.0", "")
@@ -343,7 +351,9 @@ def test_an_approved_dependency_stays_approved_when_the_base_changes_its_manifes
         files = dependency_update.FILES | {"package-lock.json": dependency_update.lock()}
         ship = shipped(hosted=False, files=files, checks=None, planner=[dependency_update.plan()])
         calls = ship.calls
-        trunk = ship.someone_pushes({"package.json": files["package.json"].replace("{", '{"private": true,', 1)})
+        trunk = ship.someone_pushes(
+            {"package.json": files["package.json"].replace("{", '{"private": true,', 1)}
+        )
         ship.update()
     assert (ship.run.card("TST-002").record.state, ship.calls) == ("passed", calls)
     assert ship.git("rev-parse", f"{ship.branch}^2") == trunk

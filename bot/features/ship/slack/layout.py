@@ -1,5 +1,7 @@
 """The thread of a `/ship`, and the Ship button on other threads' cards."""
 
+from collections.abc import Sequence
+
 from agents.records.merge import BaseMoved
 from agents.records.recipe import Recipe
 from agents.records.ticket import Ticket
@@ -90,6 +92,10 @@ class ShipLayout(Layout):
         run = self.run
         waits_for_a_person = run.row.state == "active" and not run.working() and run.unfinished
         return [*super().run_buttons(), *([status.cancel_button(run)] if waits_for_a_person else [])]
+
+    def approve_the_rest(self, page: Sequence[CardView]) -> list[Block]:
+        """Offer none among gates: only one of a kind is ever open, and it has its own button."""
+        return [] if all(view.row.gate for view in page) else super().approve_the_rest(page)
 
     def stopped_step(self, step: StepRow) -> list[Block]:
         buttons, target = stops.buttons(step), (step.run_id, step.id)
