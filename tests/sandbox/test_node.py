@@ -242,3 +242,10 @@ def test_a_project_below_the_root_has_its_own_installer_and_programs(project, re
     )
     with repo.checkout(base, base.commit) as checkout:
         assert [checkout.run(check.line).output for check in repo.checks(base)] == ["1.22.22\n", "10.28.0\n"]
+
+
+@pytest.mark.long
+def test_a_checkout_has_the_state_that_an_install_script_generates_but_not_its_build(open_checkout, registry):
+    prepare = {"prepare": "mkdir .kit dist && touch .kit/a dist/a"}
+    checkout = open_checkout({"package.json": package(scripts=prepare, dependencies={"dep": "1.0.0"})})
+    assert [checkout.run(f"test -e {folder}/a").code for folder in (".kit", "dist")] == [0, 1]

@@ -23,7 +23,8 @@ _RUNNER = re.compile(
 )
 _TEST_SCRIPT = re.compile(r"(?:npm|yarn|pnpm|bun) (?:run )?(?:tests|unit|test[:-](?:unit|ci|all|run))\b")
 _ALSO_READ = r"patches/.*|\.yarn/(patches|plugins|releases)/.*"
-_KEPT = (r"(.*/)?node_modules", r"\.pnp\.[\w.]+", r"\.yarn(/.*)?", r"yarn\.lock|pnpm-lock\.yaml")
+# Hidden files hold tools' state, such as .pnp.cjs or .svelte-kit. A build of the base's code is not kept.
+_KEPT = (r"(.*/)?(node_modules|\.(?!pnpm-store)[^/]+)", r"\.yarn/.*", r"yarn\.lock|pnpm-lock\.yaml")
 _ENVIRONMENT = {
     "YARN_GLOBAL_FOLDER": "/deps/yarn",
     "pnpm_config_verify_deps_before_run": "false",
