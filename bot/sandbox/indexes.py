@@ -29,7 +29,7 @@ _FILE_HOSTS = {
     "pypi.python.org": ("files.pythonhosted.org", "pypi.org"),
     "test.pypi.org": ("test-files.pythonhosted.org",),
     "registry.npmjs.org": ("registry.yarnpkg.com",),
-    "index.crates.io": ("static.crates.io", "crates.io"),
+    "index.crates.io": ("static.crates.io",),
     "proxy.golang.org": ("storage.googleapis.com",),
 }
 

@@ -305,17 +305,24 @@ def test_a_program_that_ignores_the_proxy_is_told_so_and_its_output_is_masked(op
 PYPI = "pypi.org files.pythonhosted.org pypi.python.org"
 NPM = "registry.npmjs.org registry.yarnpkg.com"
 GO = "proxy.golang.org storage.googleapis.com sum.golang.org"
+CRATES = "index.crates.io static.crates.io"
 PRIVATE = {"PIP_NO_INDEX": "1", "npm_config_registry": "file:///npm", "GOPROXY": "off", "GOSUMDB": "off"}
+PRIVATE |= {"CARGO_MIRROR": "directory /crates"}
 
 
 @pytest.mark.parametrize(
     ("settings", "hosts", "expected"),
     [
-        ({}, [], f"{PYPI} {NPM} {GO}"),
-        ({"GOPROXY": "https://proxy.golang.org,direct", "PIP_NO_INDEX": "false"}, [], f"{PYPI} {NPM} {GO}"),
-        ({"PIP_INDEX_URL": "https://Mirror.test:8443/simple"}, [], f"mirror.test:8443 {NPM} {GO}"),
-        ({"PIP_EXTRA_INDEX_URL": "https://a.test/s\nfile:///b"}, [], f"a.test {PYPI} {NPM} {GO}"),
+        ({}, [], f"{PYPI} {NPM} {GO} {CRATES}"),
+        (
+            {"GOPROXY": "https://proxy.golang.org,direct", "PIP_NO_INDEX": "false"},
+            [],
+            f"{PYPI} {NPM} {GO} {CRATES}",
+        ),
+        ({"PIP_INDEX_URL": "https://Mirror.test:8443/simple"}, [], f"mirror.test:8443 {NPM} {GO} {CRATES}"),
+        ({"PIP_EXTRA_INDEX_URL": "https://a.test/s\nfile:///b"}, [], f"a.test {PYPI} {NPM} {GO} {CRATES}"),
         (PRIVATE, [], ""),
+        (PRIVATE | {"CARGO_MIRROR": "registry sparse+https://d.test/index/"}, [], "d.test"),
         (PRIVATE | {"PIP_FIND_LINKS": "/w http://a.test/w https://b.test:x"}, [], "a.test:80 a.test"),
         (PRIVATE | {"npm_config_@acme:registry": "http://[::1]:4873/"}, [], "[::1]:4873"),
         (PRIVATE | {"GOPROXY": "a.test|http://b.test:3000,direct"}, [], "a.test b.test:3000"),
