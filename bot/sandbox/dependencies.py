@@ -53,7 +53,8 @@ _OWN_NODE_HEADERS = (
 # The proxy can't see a status inside TLS. These are the installers' words for one.
 _INDEX_BUSY = re.compile(
     r"(?:too many |HTTP error |code E|(?:reading|URL) https?://\S+: |GET http.* - "
-    r"|[rR]esponse ?Code: |\), got )(?:50[0234]|429)\b"
+    r"|[rR]esponse ?Code: |\), got |HTTP status \w+ error \()(?:50[0234]|429)\b"
+    r"|\b(?:50[0234] Server|429 Client) Error"
 )
 _PIP_INDEX_ERRORS = "pip index versions -vv --retries 0 {} 2>&1 | grep 'Could not fetch URL http'"
 _NO_NETWORK = re.compile(

@@ -94,22 +94,37 @@ WORKSPACE = {
 }
 
 
-def test_uv_installs_a_workspace_by_its_lock_from_a_mirror_and_updates_the_lock(project, mirror):
-    lock = uv_lock.portable(
-        "", locked(project, WORKSPACE, "uv"), {"PIP_INDEX_URL": f"{mirror.site.url}/simple"}
-    )
+@pytest.fixture
+def workspace(project, mirror):
+    """Its lock has PyPI's addresses, and the mirror has since got a newer version of what it pins."""
+    settings = {"PIP_INDEX_URL": f"{mirror.site.url}/simple"}
+    lock = uv_lock.portable("", locked(project, WORKSPACE, "uv"), settings)
     assert "files.pythonhosted.org" in lock and mirror.site.address not in lock
     mirror.publish("pinned", "2")
-    repo, base = project(WORKSPACE | {"uv.lock": lock})
+    return project(WORKSPACE | {"uv.lock": lock})
+
+
+def test_uv_installs_a_workspace_by_its_lock_from_a_mirror(workspace):
+    repo, base = workspace
     with repo.checkout(base, base.commit) as checkout:
         assert ["1 passed" in ran.output for ran in results(repo, base, checkout)] == [True, True]
         assert checkout.changed() == []
         assert "No module named 'added'" in checkout.run("uv run python -c 'import added'").output
         checkout.write("parts/core/src/core.py", "ANSWER = 41\n")
         assert [ran.code for ran in results(repo, base, checkout)] == [1, 0]
-        mirror.publish("fresh")
-        _, patch = lock_patch(repo, base, checkout, "parts/app/pyproject.toml", "'core'", "'core', 'fresh'")
+
+
+@pytest.mark.long
+def test_uv_updates_a_lock_without_moving_its_pins_or_naming_the_mirror(workspace, mirror):
+    repo, base = workspace
+    mirror.publish("fresh")
+    with repo.checkout(base, base.commit) as checkout:
+        head, patch = lock_patch(
+            repo, base, checkout, "parts/app/pyproject.toml", "'core'", "'core', 'fresh'"
+        )
     assert '+name = "fresh"' in patch and "pinned-2" not in patch and mirror.site.address not in patch
+    with repo.checkout(base, head, dependencies_of=head) as checkout:
+        assert checkout.run("python -c 'import fresh, pinned; print(pinned.VERSION)'").output == "1\n"
 
 
 @pytest.mark.long
