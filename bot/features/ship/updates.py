@@ -63,14 +63,13 @@ def open_offer(run: Run) -> tuple[RecordRow, BaseMoved] | None:
 def _local_pushes(engine: Engine) -> tuple[dict[tuple[str, str], dict[int, PullRequest]], set[int]]:
     """Return each run's last push, by channel and repository, and the runs that have an open offer."""
     pushed: dict[tuple[str, str], dict[int, PullRequest]] = defaultdict(dict)
+    channel_of_run = select(RunRow.channel).where(RunRow.id == RecordRow.run_id, RunRow.state == "active")
     query = (
-        select(RunRow.channel, RunRow.id, RecordRow.body)
-        .select_from(PlaceRow)
-        .join(RecordRow)
-        .join(RunRow)
+        select(channel_of_run.scalar_subquery(), RecordRow.run_id, RecordRow.body)
+        .join(PlaceRow)
         # The concatenation keeps SQLite on the index of the places' times, which passes over old runs.
         .where(RecordRow.kind.concat("") == PullRequest.kind, recent(PlaceRow.moved_at))
-        .where(PlaceRow.url.is_(None), RunRow.state == "active")
+        .where(PlaceRow.url.is_(None), channel_of_run.exists())
         .order_by(PlaceRow.moved_at)
     )
     with engine.database.read() as session:
