@@ -189,7 +189,7 @@ def test_nothing_is_pushed_to_the_default_branch_even_if_it_has_changed(path, mi
     git(path, "branch", "main")
     git(path, "switch", "--detach")
     for branch in ("trunk", "main", "a:refs/heads/main", "a b", ""):
-        with pytest.raises(Failure, match=r"default branch|branch's name"):
+        with pytest.raises(Failure, match=r"(default|base) branch|branch's name"):
             mirror.push(head, branch, base)
     assert head not in git(path, "for-each-ref")
 
