@@ -23,12 +23,12 @@ def checkout_of(project):
 @pytest.mark.parametrize(
     "change",
     [
-        "mkdir node_modules/p/.vite /deps/site/__pycache__ && touch node_modules/p/.vite/a ~/.m2/*/b",
+        "mkdir node_modules/p/.vite /deps/site/__pycache__ && touch node_modules/p/.vite/a",
         # The same size and time.
         "cp -p /deps/site/m.py ~/old && echo THREE >/deps/site/m.py && touch -r ~/old /deps/site/m.py",
         "cd node_modules && mv q r && mv .store/p@1/lib q && mv r .store/p@1/lib",
         "rm -r node_modules made.txt /deps/site && ln -s /deps node_modules && ln -s /tmp /deps/site",
-        "echo >>made.txt && chmod 0 node_modules/q /deps/site/m.py",
+        "echo >>made.txt && touch ~/.m2/repository/b && chmod 0 node_modules/q /deps/site/m.py",
     ],
 )
 def test_a_change_to_the_dependencies_reaches_no_other_checkout(checkout_of, change):
