@@ -86,7 +86,8 @@ def test_a_command_has_only_the_variables_that_it_needs(open_checkout):
     names = open_checkout().run("env | cut -d= -f1").output.split()
     assert set(names) - {"PWD", "SHLVL", "_"} == {
         *("PATH", "HOME", "USER", "LANG", "CI"),
-        *("GOCACHE", "GOMODCACHE", "GOPROXY", "GOTOOLCHAIN", "PIP_RETRIES", "npm_config_fetch_retries"),
+        *("GOCACHE", "GOMODCACHE", "GOPROXY", "GOTOOLCHAIN"),
+        *("PIP_RETRIES", "npm_config_fetch_retries", "CARGO_NET_RETRY"),
     }
 
 
