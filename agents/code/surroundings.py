@@ -103,7 +103,8 @@ def _definitions(blocks: Sequence[_Block], used: set[str], lines: Sequence[str])
     """Yield the lines that import or define the used names. Of a long definition, that is its first."""
     for block in blocks:
         if _IMPORT.match(block.text):
-            naming = [n for n in block.span if used & {*_NAME.findall(_PYTHON_MODULE.sub("", lines[n - 1]))}]
+            rows = range(block.head, block.last + 1)  # Not the comment above, which may be a licence.
+            naming = [n for n in rows if used & {*_NAME.findall(_PYTHON_MODULE.sub("", lines[n - 1]))}]
             yield from dict.fromkeys([block.head, *naming] if naming else ())
         elif (defined := _DEFINES.match(block.text)) and (defined[1] or defined[2]) in used:
             yield from block.span if len(block.span) <= SHORT else [block.head]

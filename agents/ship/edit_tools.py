@@ -14,7 +14,7 @@ from agents.repositories.read_tools import bad_path_as_misuse
 from agents.ship.working_copy import WorkingCopy
 from agents.tools import Misuse, Tool, tool
 
-OUTPUT_SHOWN = 8000
+OUTPUT_SHOWN = 12_000
 
 
 class WriteFile(BaseModel):
@@ -39,7 +39,7 @@ class DeleteFile(BaseModel):
 
 
 class Run(BaseModel):
-    """Run a shell command at the repository's root. There is no network, and nothing outlives the command."""
+    """Run a command at the root. Nothing outlives it. Output over 12,000 characters loses its middle."""
 
     command: str
 

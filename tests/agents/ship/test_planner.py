@@ -84,12 +84,12 @@ def test_the_planner_is_told_of_conventions_checks_files_and_decisions(shipping)
 
 def test_a_large_repository_is_outlined_and_the_tickets_names_are_found(shipping):
     ship, ship_model = shipping(
-        {f"vendor/deep/{n}.py": "x = 1\n" for n in range(80)} | {"tax.py": "vat_rate = 2\n"}
+        {f"vendor/deep/{n}.py": "common = 1\n" for n in range(80)} | {"src/app/tax.py": "vat_rate = 2\n"}
     )
-    ship("Use vat_rate in count(), and not in `missing` or $(echo quoted_name).")
+    ship("Use vat_rate in count(), and not in `missing`, `common` or $(echo quoted_name).")
     told = ship_model.requests["planner"][0].user
-    assert "vendor/deep/ (80 files)" in told
-    assert "```\nvat_rate  tax.py:1\ncount  invoice.py:1 test_count.py:1\n```" in told
+    assert "```\ninvoice.py\nsrc/app/tax.py\ntest_count.py\nvendor/ (80 files)\n```" in told
+    assert "```\nvat_rate  src/app/tax.py:1\ncount  invoice.py:1 test_count.py:1\n```" in told
 
 
 def test_it_can_read_history_and_try_a_change_which_the_plan_does_not_rest_on(shipping):
