@@ -17,7 +17,7 @@ from typing import Self
 from agents.base import Failure
 from bot.sandbox.base import ETC_FILES, Sandbox, system_path
 from bot.sandbox.host_programs import host_programs, host_toolchains
-from bot.sandbox.process import MB, ProcessResult, process_tree, stdin_file, supervise
+from bot.sandbox.process import MB, ProcessResult, process_tree, stdin_file, supervise, uses_over
 from bot.sandbox.toolchains import Language, Toolchain
 
 PROCESSES = 512
@@ -199,6 +199,6 @@ def _exceeded_limit(sandbox: Sandbox, pid: int) -> str | None:
     processes = process_tree(pid)
     if len(processes) > PROCESSES:
         return f"it started over {PROCESSES} processes"
-    if sum(processes.values()) > sandbox.limits.memory_mb * MB:
+    if uses_over(sandbox.limits.memory_mb * MB, processes):
         return f"it used over {sandbox.limits.memory_mb} MB of memory"
     return sandbox.disk_shortage()

@@ -1,6 +1,7 @@
 """Supervises a child process: collects its output, and kills it and its descendants at a limit."""
 
 import os
+import re
 import selectors
 import signal
 import tempfile
@@ -100,6 +101,22 @@ def process_tree(pid: int) -> dict[int, int]:
     for member in members:
         members += children.pop(member, [])
     return {member: resident.get(member, 0) for member in members}
+
+
+def uses_over(limit: int, resident: dict[int, int]) -> bool:
+    """Return whether the processes of a `process_tree` use more bytes than this, counting a shared page once.
+
+    Finding what is shared is slow, so it is left until their resident bytes pass the limit.
+    """
+    return sum(resident.values()) > limit and sum(map(_share, resident, resident.values())) > limit
+
+
+def _share(pid: int, resident: int) -> int:
+    """Return a process's share of its resident bytes, or all of them if it does not let that be read."""
+    with suppress(OSError):
+        if found := re.search(r"(?m)^Pss: +(\d+) kB", Path(f"/proc/{pid}/smaps_rollup").read_text()):
+            return int(found[1]) * 1024
+    return resident
 
 
 def _kill(pid: int) -> None:

@@ -62,6 +62,12 @@ def test_memory_is_counted_across_processes_and_only_when_used(open_checkout):
     assert checkout.run("python -c 'import mmap, time; m = mmap.mmap(-1, 2**30); time.sleep(0.5)'").code == 0
 
 
+def test_memory_that_processes_share_is_counted_once(open_checkout):
+    forks = 'import os, time; x = b"x" * 100_000_000; os.fork(); os.fork(); time.sleep(1)'
+    ran = open_checkout(limits=Limits(memory_mb=256, command_seconds=20)).run(f"python -c '{forks}'")
+    assert (ran.code, ran.stopped) == (0, None)
+
+
 def test_too_many_processes_are_stopped(open_checkout, sandbox, monkeypatch):
     if sandbox.backend != "bubblewrap":
         pytest.skip("a container's limit is the kernel's, and has a test of its own")
