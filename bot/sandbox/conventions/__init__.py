@@ -16,6 +16,11 @@ LANGUAGES: tuple[Language, ...] = (go, cargo, python, node)
 """In the order of their set-up, as a Python or Node package may build a crate."""
 
 _ORDER = ("build", "test", "lint")
+# Gradle's `build` and Maven's `package` run the tests too.
+_BUILD = re.compile(
+    r"(?:(?:npm|pnpm|yarn|bun|make|cargo|go|dotnet|mvn)(?: run| -\S+)* (?:build|compile)(?::\S+)?"
+    r"|cmake --build \S+|(?:npx )?tsc(?!.*--noEmit)(?: \S+)*)(?: [-.]\S*)*"
+)
 _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
 
 
@@ -41,9 +46,12 @@ def lock(tree: Tree, path: str) -> tuple[Lock, Tree] | None:
 
 
 def configured(line: str) -> Command:
-    """Classify a configured check. It is a test, unless it is one command that only names a linter."""
-    only_lints = _LINTER.search(line) and not re.search(r"test|[;&|\n]", line)
-    return Command("lint" if only_lints else "test", line)
+    """Classify a configured check. It is a test, unless each of its commands only builds or lints."""
+    commands = [one for one in map(str.strip, re.split(r"[;&|\n]", line)) if not re.match("$|cd ", one)]
+    others = [one for one in commands if not _BUILD.fullmatch(one)]
+    if "test" in " ".join(commands) or not commands or not all(map(_LINTER.search, others)):
+        return Command("test", line)
+    return Command("lint" if others == commands else "build", line)
 
 
 def installation(tree: Tree, setup: Sequence[str] | None) -> Installation:

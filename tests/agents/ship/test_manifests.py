@@ -104,9 +104,19 @@ def test_a_members_new_dependency_or_version_makes_the_workspaces_lock_stale_and
         ("make lint", "lint"),
         ("make lint test", "test"),
         ("mypy && ./check", "test"),
+        ("ruff check . && mypy", "lint"),
+        ("tsc --noEmit", "lint"),
+        ("pnpm run build", "build"),
+        ("cd web && npm run build:types", "build"),
+        ("go build ./... && go vet ./...", "build"),
+        ("tsc -p tsconfig.json", "build"),
+        ("pnpm build && mocha", "test"),
+        ("make build check", "test"),
+        ("mocha build", "test"),
+        ("./gradlew build", "test"),
     ],
 )
-def test_a_configured_linter_is_no_test(line, kind):
+def test_a_configured_linter_or_build_is_no_test(line, kind):
     assert conventions.configured(line).kind == kind
 
 
