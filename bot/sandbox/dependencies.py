@@ -56,6 +56,11 @@ _INDEX_BUSY = re.compile(
     r"|[rR]esponse ?Code: |\), got |HTTP status \w+ error \()(?:50[0234]|429)\b"
     r"|\b(?:50[0234] Server|429 Client) Error"
 )
+# How pnpm, npm, Yarn 1, a later Yarn and Bun refuse a lock that does not match its manifest.
+_STALE_LOCK = re.compile(
+    r"ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)|`npm ci` can only install packages when"
+    r"|Your lockfile needs to be updated|YN0028|lockfile had changes, but lockfile is frozen"
+)
 _PIP_INDEX_ERRORS = "pip index versions -vv --retries 0 {} 2>&1 | grep 'Could not fetch URL http'"
 _NO_NETWORK = re.compile(
     r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)"
@@ -176,20 +181,25 @@ def _failure(step: Step, ran: CommandResult, proxy: Proxy, settings: dict[str, s
     advice = list(proxy.faults)
     if step.online and any(indexes.NO_TOKEN in value for value in settings.values()):
         advice.append("An index's address seems to hold a token, which set-up is not given.")
+    stale = _STALE_LOCK.search(output := masked(ran.output))
     if proxy.refused:
         advice.append(
             f"It tried to reach {', '.join(proxy.refused)}, which set-up may not. If it should, add that to "
             f"the repository's `setup_hosts` in countersign.toml, as in `{json.dumps(proxy.refused)}`."
         )
+    elif stale:
+        advice.append("The lock file is out of date with its manifest. Install, and commit the new lock.")
     elif step.online and _NO_NETWORK.search(ran.output):
         advice.append(
             "Set-up reaches only the package indexes and the repository's `setup_hosts`, and only through "
             "the proxy in HTTPS_PROXY and HTTP_PROXY."
         )
     advice.append(
-        f"{'Otherwise mend' if advice else 'Mend'} it, or set the repository's `setup` in countersign.toml."
+        f"{'Otherwise' if advice else 'Mend it, or'} set the repository's `setup` in countersign.toml."
     )
+    # npm ends with its whole usage.
+    telling = output[stale.start() :][:1500] if stale else output[-1500:]
     return (Unworkable if proxy.refused or proxy.faults else Failure)(
         f"Set-up failed at `{masked(step.line)[:200]}`{f', as {ran.stopped}' if ran.stopped else ''}. "
-        f"{' '.join(advice)}\n{masked(ran.output)[-1500:].strip()}"
+        f"{' '.join(advice)}\n{telling.strip()}"
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from agents.base import Failure
 from agents.code.diffs import Change
 from bot.sandbox import conventions
 from bot.sandbox.conventions import node_installers, node_versions
@@ -227,6 +228,38 @@ def test_a_workspace_runs_offline_on_the_checkouts_code_and_its_lock_follows_a_m
         checkout.apply(patch)
         ran = checkout.run(test.line)
         assert (ran.code, "adds with dep 2.0.0" in ran.output) == (0, True), ran.output
+
+
+@pytest.mark.parametrize(
+    ("install", "lock"),
+    [
+        pytest.param("pnpm install", "pnpm-lock.yaml", id="pnpm"),
+        long("npm install", "package-lock.json", id="npm"),
+        long("yarn install", "yarn.lock", id="yarn 1"),
+    ],
+)
+def test_a_stale_lock_is_named_as_the_cause_and_one_line_of_set_up_gets_past_it(
+    project, registry, install, lock
+):
+    program = install.split()[0]
+    named = {"pnpm": "pnpm@10.28.0", "yarn": "yarn@1.22.22"}.get(program)
+
+    def needing(version):
+        return {"package.json": package(packageManager=named, dependencies={"dep": version})}
+
+    maker, base = project(needing("1.0.0"), setup=[install])
+    with maker.checkout(base, base.commit) as checkout:
+        files = needing("2.0.0") | {lock: checkout.read(lock)}
+
+    repo, base = project(files)
+    with pytest.raises(Failure, match="The lock file is out of date with its manifest"):
+        repo.results(base, base.commit)
+
+    line = repo.setup(base)[-1].replace("--frozen", "--no-frozen").replace("npm ci", "npm install")
+    assert line.startswith(install) and "install -g" not in str(repo.setup(base))
+    repo, base = project(files, setup=[line])
+    with repo.checkout(base, base.commit) as checkout:
+        assert checkout.run("""node -p 'require("dep").version'""").output == "2.0.0\n"
 
 
 @pytest.mark.long

@@ -64,7 +64,7 @@ def tools(tree: Tree) -> Installation:
     """Return what any commands for the project need: its Rust, and the machine's mirror."""
     if "Cargo.toml" not in tree.blobs:
         return Installation()
-    steps = (Step(_USE_MIRROR, online=True),) if _downloads(tree) else ()
+    steps = (Step(_USE_MIRROR, online=True, listed=False),) if _downloads(tree) else ()
     return Installation(steps, toolchains=_rust(tree), environment={"CARGO_HOME": "/deps/cargo"})
 
 

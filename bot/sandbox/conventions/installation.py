@@ -57,7 +57,7 @@ class Step:
     borrows: tuple[Path, ...] = ()
     """Parts of the host that an offline step copies from."""
     listed: bool = True
-    """Whether people and agents are shown it. Not if it only writes one of our own files."""
+    """Whether people and agents are shown it. Not if it is ours, and a configured set-up gets it too."""
 
 
 @dataclass(frozen=True)

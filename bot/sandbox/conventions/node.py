@@ -83,7 +83,7 @@ def installation(tree: Tree) -> Installation:
     fields, chosen = package(tree), installer(tree)
     if not (chosen.version or members(tree) or any(fields.get(key) for key in NEEDS)):
         return tools(tree)
-    steps = chosen.steps(chosen.frozen if chosen.lock(tree) else chosen.unlocked)
+    steps = chosen.steps(chosen.frozen if chosen.lock(tree) else chosen.unlocked, on_path=not tree.folder)
     if tree.folder and chosen.version:
         steps += (Step(chosen.link("node_modules/.bin")),)
     return tools(tree) + Installation(steps, _inputs(tree), _KEPT)

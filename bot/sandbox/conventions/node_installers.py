@@ -51,14 +51,14 @@ class Installer:
         if self.package == _YARN.package and self.version[0].isdigit() and "." in self.version:
             # The registry lacks a few of Yarn's releases.
             line = f"{line} || {get} {self.package}@{_major(self.version)}"
-        return (Step(f"{line} && {self.link('/deps/bin')}", online=True),)
+        return (Step(f"{line} && {self.link('/deps/bin')}", online=True, listed=False),)
 
     def link(self, folder: str) -> str:
         """Return a command that links its programs into a folder that lacks them."""
         return f"mkdir -p {folder} && {{ ln -s {self._folder}/bin/* {folder} 2>/dev/null || true; }}"
 
-    def steps(self, arguments: str) -> tuple[Step, ...]:
-        path = f"PATH={self._folder}/bin:$PATH " if self.version else ""
+    def steps(self, arguments: str, *, on_path: bool = True) -> tuple[Step, ...]:
+        path = f"PATH={self._folder}/bin:$PATH " if self.version and not on_path else ""
         lines = (*self.first, f"{path}{self.program} {arguments}")
         return tuple(Step(line, online=True) for line in lines)
 

@@ -80,7 +80,7 @@ def provide(installer: Installer, project: PythonProject) -> list[Step]:
     install = f"python -m venv {folder} && {folder}/bin/pip install --quiet {wanted}{plugin}"
     return [
         Step(f"{write} && chmod +x /deps/bin/{installer}", listed=False),
-        Step(install if version else f"{_RECENT[installer]} || {{ {install}; }}", online=True),
+        Step(install if version else f"{_RECENT[installer]} || {{ {install}; }}", online=True, listed=False),
     ]
 
 
