@@ -57,7 +57,7 @@ command -p find /bench -name node_modules -prune -o -path '*/__pycache__/*.pyc' 
 class SandboxCheckout:
     work_tree: WorkTree
     for_commands: Sandbox
-    """The sandbox for command lines. Its /tmp lasts as long as the checkout."""
+    """The sandbox for command lines. Its /tmp and /cache last as long as the checkout."""
     read_only: bool
     before_commands: Sequence[str] = ()
 
@@ -136,7 +136,7 @@ def open_checkout(
             yield SandboxCheckout(WorkTree(sandbox), sandbox, read_only=True)
             return
         work_tree = WorkTree.of(commit, origin, sandbox, folder, dependencies.ignored)
-        writable = {**work_tree.sandbox.writable, **make_mounts(folder, "tmp")}
+        writable = {**work_tree.sandbox.writable, **make_mounts(folder, "tmp", "cache")}
         with lent_copy(dependencies.entry, dependencies.kept, sandbox, folder) as deps:
             for_commands = replace(
                 work_tree.sandbox,

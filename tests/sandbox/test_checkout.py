@@ -148,3 +148,11 @@ def test_a_sandbox_that_can_not_start_is_a_failure_and_no_verdict(open_checkout,
     shutil.rmtree(home / "repositories")
     with pytest.raises(Failure, match="could not start"):
         checkout.run("true")
+
+
+def test_a_cache_lasts_as_long_as_its_checkout(project):
+    repo, base = project({"a.txt": ""})
+    for _ in range(2):
+        with repo.checkout(base, base.commit) as checkout:
+            assert checkout.run("mkdir /cache/tool").code == 0
+            assert checkout.run("ls /cache").output == "tool\n"
