@@ -59,14 +59,19 @@ class Server:
     database: str = ""
 
 
-def installation(servers: Sequence[Server], sandbox: Sandbox) -> Installation:
-    """Return what prepares and starts these servers. Raise Unworkable if one's program is missing.
+def installation(servers: Sequence[Server], sandbox: Sandbox, *, required: bool) -> Installation:
+    """Return what prepares and starts these servers. The variables describe the first of each service.
 
-    Of several for one service, the variables describe the first.
+    If one's program is missing, raise Unworkable if they are required, and otherwise leave it out.
     """
     whole = Installation()
     for service in dict.fromkeys(server.service for server in servers):
-        program, version = _find(service, sandbox)
+        try:
+            program, version = _find(service, sandbox)
+        except Unworkable:
+            if required:
+                raise
+            continue
         logins = [server for server in servers if server.service == service]
         one = _postgresql(program, logins) if service == "postgresql" else _redis(program, logins[0])
         whole += Installation(inputs=(version,)) + one

@@ -1,5 +1,6 @@
 """Real PostgreSQL and Redis, inside the sandbox."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -81,15 +82,28 @@ def test_a_killed_command_leaves_no_server_and_the_next_has_one(open_checkout, p
     )
 
 
-def test_a_server_that_does_not_run_gives_the_cause_and_what_to_install(tmp_path, home):
+@pytest.fixture
+def without_redis(tmp_path, home):
     (server := tmp_path / "kit/bin/redis-server").parent.mkdir(parents=True)
     server.write_text("#!/bin/sh\necho 'no libssl' >&2; exit 127")
     server.chmod(0o755)
     need("bwrap", "bubblewrap")
     path = repos.make_repo(tmp_path / "shop", {"compose.yml": "services: {cache: {image: redis}}"})
-    repo = repos.repository(path, home, sandbox=SandboxConfig(toolchains=[tmp_path / "kit"]))
+    return partial(repos.repository, path, home, sandbox=SandboxConfig(toolchains=[tmp_path / "kit"]))
+
+
+def test_a_server_that_does_not_run_gives_the_cause_and_what_to_install(without_redis):
+    repo = without_redis()
     with pytest.raises(Unworkable, match=r"no libssl.*apt-get install redis-server.*`services = \[\]`"):
         repo.checkout(base := repo.latest(), base.commit).__enter__()
+
+
+def test_configured_checks_run_without_a_missing_server_unless_it_is_configured_too(without_redis):
+    repo = without_redis(checks=["true"])
+    with repo.checkout(base := repo.latest(), base.commit) as checkout:
+        assert checkout.run("echo ${REDIS_URL-none}").output == "none\n"
+    with pytest.raises(Unworkable, match="needs the redis service"):
+        without_redis(checks=["true"], services=["redis"]).checkout(base, base.commit).__enter__()
 
 
 COMPOSE = """
@@ -116,6 +130,11 @@ DECLARED = {"docker-compose.yml": COMPOSE, ".env": 'SECRET="0123"\n', "db.env": 
     [
         (DECLARED, None, [Server("postgresql", "owner", "0123", "shop"), Server("redis", password="0123")]),
         (DECLARED, ["redis"], [Server("redis", password="0123")]),
+        (
+            DECLARED | {".github/workflows/a.yml": "jobs: {a: {services: {cache: {image: redis}}}}"},
+            ["redis"],
+            [Server("redis"), Server("redis", password="0123")],
+        ),
         (DECLARED, [], []),
         ({}, ["redis"], [Server("redis")]),
         ({"examples/compose.yml": COMPOSE}, None, []),

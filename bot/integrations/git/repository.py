@@ -139,7 +139,9 @@ class SandboxedRepository:
 
     def _dependencies(self, base: Base, commit: str) -> Dependencies:
         wanted = declared_services.servers(self._tree(base.commit), self._source.services, self._source.env)
-        servers = services.installation(wanted, self._sandbox())
+        # Configured checks may be only those that need none of the servers that CI has.
+        required = self._source.services is not None or self._source.checks is None
+        servers = services.installation(wanted, self._sandbox(), required=required)
         source = self._to_set_up(base, commit)
         return self._installed(servers + self._installation(source), source)
 

@@ -31,21 +31,18 @@ def servers(tree: Tree, configured: Sequence[Service] | None, variables: Mapping
     """
     if configured is not None and not configured:
         return []
-    declared = [
-        *(server for path in tree.matching(_WORKFLOWS) for server in _in_workflow(_document(tree, path))),
-        *(server for path in tree.matching(_COMPOSE_FILES) for server in _in_compose_file(tree, path)),
-    ]
-    wanted = configured or [server.service for server in declared]
+    in_ci = [server for path in tree.matching(_WORKFLOWS) for server in _in_workflow(_document(tree, path))]
+    composed = [server for path in tree.matching(_COMPOSE_FILES) for server in _in_compose_file(tree, path)]
+    # A compose file that only adds a port to a service says nothing of its login. In CI, that means none.
+    logins = [*filter(_has_login, _in_variables(variables)), *in_ci, *filter(_has_login, composed)]
     found: list[Server] = []
-    for service in dict.fromkeys(wanted):
-        # A file that only adds a port or a volume to a service says nothing of its login.
-        logins = [
-            one
-            for one in (*_in_variables(variables), *declared)
-            if one.service == service and one != Server(service)
-        ]
-        found += dict.fromkeys(logins or [Server(service)])
+    for service in dict.fromkeys(configured or (server.service for server in (*in_ci, *composed))):
+        found += dict.fromkeys([one for one in logins if one.service == service] or [Server(service)])
     return found
+
+
+def _has_login(server: Server) -> bool:
+    return server != Server(server.service)
 
 
 def _in_workflow(workflow: Mapping[str, object]) -> Iterator[Server]:
