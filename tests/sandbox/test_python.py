@@ -242,6 +242,7 @@ def requiring(versions):
         ({}, []),
         ({".python-version": "my-environment"}, []),
         ({".python-version": "3.12.9\n"}, ["3.12.1"]),
+        ({".python-version": "3.14"}, ["3.13.0"]),
         (requiring(">=3.8"), ["3.11.7"]),
         (requiring(">=3.12"), ["3.12.1"]),
         (requiring(">=3.9") | {".python-version": "3.14"}, ["3.13.0"]),
@@ -253,7 +254,7 @@ def test_python_is_the_version_that_the_project_asks_for(files, versions):
     assert chosen(files) == versions
 
 
-@pytest.mark.parametrize("files", [requiring(">=3.14"), {".python-version": "3.14"}])
+@pytest.mark.parametrize("files", [requiring(">=3.14"), requiring(">=3.14") | {".python-version": "3.12"}])
 def test_a_missing_python_is_named_with_those_found(files):
-    with pytest.raises(Unworkable, match=r"Python (>=)?3\.14, and the sandbox has 3\.8\.2, .* 3\.13\.0"):
+    with pytest.raises(Unworkable, match=r"Python >=3\.14, and the sandbox has 3\.8\.2, .* 3\.13\.0"):
         chosen(files)

@@ -26,7 +26,7 @@ def chosen_python(project: PythonProject) -> Toolchain | None:
     preferred = [one for version in pinned for one in allowed if one.numbers[:2] == version[:2]]
     if preferred:
         return next((one for one in preferred if one.numbers == pinned[0]), preferred[0])
-    if ranges and allowed:
+    if allowed:
         # The machine's usual version, or the nearest to it, is the likeliest to have wheels.
         near = (pinned[0] if pinned else found[0].numbers)[1]
         return min(allowed, key=lambda one: abs(one.numbers[1] - near))
