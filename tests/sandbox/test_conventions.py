@@ -64,6 +64,8 @@ def test_a_broken_manifest_is_named(name):
         ),
         ({"pyproject.toml": '[dependency-groups]\ndev = [{include-group = "x"}]\nx = ["a"]'}, ["a pytest"]),
         ({"requirements.txt": "pytest>=7,<99"}, []),
+        # A link, or the UTF-16 that PowerShell writes, has no text.
+        ({"requirements.txt": None}, ["-r requirements.txt", "pytest"]),
         ({"requirements.txt": "pytest==7.0.1"}, ["-r requirements.txt", "pytest"]),
         ({"package.json": '{"devDependencies": {"a": "1"}}'}, ["npm install --no-audit --no-fund"]),
         (

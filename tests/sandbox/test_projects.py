@@ -34,6 +34,7 @@ BACKEND = {"backend/requirements.txt": "a", "backend/test_a.py": ""}
         (package("", test="x") | package("plugin", test="y"), ["."]),
         (package("", lint="x") | package("web", test="y"), [".", "web"]),
         ({"go.mod": ""} | package("ui", build="x") | package("sdk", test="x"), [".", "sdk"]),
+        ({"go.mod": "", "skeleton/pyproject.toml": "name = {{ name }}"}, ["."]),
     ],
 )
 def test_projects_are_found_below_the_root(files, expected):

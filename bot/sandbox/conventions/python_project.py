@@ -37,8 +37,9 @@ class PythonProject:
         try:
             return tomllib.loads(self.tree.text("pyproject.toml"))
         except tomllib.TOMLDecodeError as error:
-            path = self.tree.from_root("pyproject.toml")
-            raise Failure(f"The repository's {path} is not valid: {error}") from None
+            if self.tree.folder:
+                return {}  # It may be a template. If the installer needs it, it says what is wrong.
+            raise Failure(f"The repository's pyproject.toml is not valid: {error}") from None
 
     def table(self, *keys: str) -> dict[str, Any]:
         table = self._pyproject
@@ -102,7 +103,8 @@ class PythonProject:
         generated = any(project.get(key) for key in ("dynamic", "scripts", "entry-points"))
         if self.buildable and (generated or not project or "setup.py" in self.tree.blobs):
             return False
-        return self.named <= {"pytest"}
+        # pip can read a list that has no text here, such as a link or PowerShell's UTF-16.
+        return self.named <= {"pytest"} and None not in map(self.tree.read, self.requirement_files)
 
     @cached_property
     def declared(self) -> Declared:
