@@ -131,6 +131,18 @@ def test_no_other_local_repository_is_read(app, library, home, url, name):
         run(repository(app, home), "true")
 
 
+def test_a_branch_can_not_name_an_address_by_way_of_a_submodules_own(hub, hosted, app, library, tmp_path):
+    publish(hub, "acme/other", other := make_repo(tmp_path / "other", {"secret.txt": ""}))
+    record(app, "lib", "../library.git", head(library))
+    publish(hub, "acme/library", record(library, "inner", "../other.git", head(other)))
+    git(app, "checkout", "--quiet", "-b", "bump")
+    bumped = head(record(app, "lib", "../library.git", head(library)))
+    git(app, "checkout", "--quiet", "-")
+    with (repo := hosted()).checkout(repo.latest(), bumped) as checkout:
+        assert checkout.run("git -C lib rev-parse HEAD; ls lib/inner").output == f"{head(library)}\n"
+    assert not any("other" in request.path for request in hub.requests)
+
+
 def test_a_commit_that_was_never_pushed_gives_the_cause(hub, hosted, app, library):
     publish(hub, "acme/library", library)
     record(app, "lib", "../library.git", unpushed := commit(library, {"data.txt": "later\n"}))

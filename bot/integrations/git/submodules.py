@@ -60,18 +60,20 @@ class Submodules:
         return tuple(found)
 
     def _within(self, parent: _Parent, commit: str, declaring: str) -> Iterator[Submodule]:
-        commits = _recorded(parent.mirror, commit)
+        """`declaring` is the parent's commit as the base has it, which gives the addresses."""
+        commits, in_base = _recorded(parent.mirror, commit), _recorded(parent.mirror, declaring)
         for name, settings in self._settings(parent.mirror, declaring).items() if commits else ():
             recorded = commits.pop(settings.get("path", ""), None)
-            if not recorded or settings.get("update") == "none":
+            if not recorded or settings["path"] not in in_base or settings.get("update") == "none":
                 continue
             path = posixpath.join(parent.path, settings["path"])
             if parent.depth == DEEPEST:
                 raise _unavailable(path, f"it is nested over {DEEPEST} deep.")
             url = _over_https(_absolute(settings.get("url", ""), parent.url))
-            child = self._fetched(parent, name, path, url, recorded)
+            declared = in_base[settings["path"]]
+            child = self._fetched(parent, name, path, url, (recorded, declared))
             yield Submodule(path, recorded, child.mirror.origin(recorded))
-            yield from self._within(child, recorded, recorded)
+            yield from self._within(child, recorded, declared)
 
     def _settings(self, mirror: Mirror, commit: str) -> dict[str, dict[str, str]]:
         """Return what a commit's .gitmodules says of each submodule, by its name."""
@@ -86,8 +88,8 @@ class Submodules:
                 settings.setdefault(found[1], {})[found[2]] = found[3]
         return settings
 
-    def _fetched(self, parent: _Parent, name: str, path: str, url: str, commit: str) -> _Parent:
-        """Fetch a submodule's commit from the local repository's own copy, or else from its address."""
+    def _fetched(self, parent: _Parent, name: str, path: str, url: str, commits: Sequence[str]) -> _Parent:
+        """Fetch a submodule's commits from the local repository's own copy, or else from its address."""
         local = _folder_within(parent.modules, name)
         remote = self._allowed(url)
         causes = [] if remote else [_refusal(url)]
@@ -95,7 +97,8 @@ class Submodules:
             folder = self.folder / hashlib.sha256(source.url.encode()).hexdigest()[:20]
             mirror = Mirror(folder, source, self.alive)
             try:
-                mirror.fetch_commit(commit)
+                for commit in commits:
+                    mirror.fetch_commit(commit)
             except Unavailable:
                 raise
             except Failure as failure:
