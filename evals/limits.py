@@ -82,9 +82,27 @@ LIMITS = {
         ),
         Limit("Wait before replacing such a ticket", "bot.features.tickets.filing.SEARCH_LAG", "seconds"),
     ],
+    "Shipping": [
+        Limit("Characters of a thread's messages", "bot.features.ship.slack.thread_text.MESSAGES_ROOM"),
+        Limit("Characters of one message", "bot.features.ship.slack.thread_text.MESSAGE_ROOM"),
+        Limit("Files read from a thread", "bot.features.ship.slack.thread_text.MAX_FILES"),
+        Limit("One such file", "bot.features.ship.slack.thread_text.MAX_MB", "MB"),
+        Limit("Characters of those files", "bot.features.ship.slack.thread_text.FILES_ROOM"),
+        Limit("Turns to find a recipe", "agents.ship.recipe_writer.RecipeWriter.most_turns"),
+        Limit("Mends before a person is called", "agents.ship.commit_work.MENDS"),
+        Limit("Points on a Fix these card", "bot.features.ship.feedback.MAX_POINTS"),
+        Limit("A local branch's base is followed for", "bot.queries.activity.GIVEN_UP", "seconds"),
+    ],
+    "Repositories": [
+        Limit("Depth of a project's folder", "bot.sandbox.conventions.projects.DEEPEST"),
+        Limit("Submodules", "bot.integrations.git.submodules.MOST"),
+        Limit("Depth of submodules", "bot.integrations.git.submodules.DEEPEST"),
+    ],
     "Reviews": [
         Limit("Files shown to a model", "agents.code.listing.MOST_FILES"),
         Limit("Characters of diff shown to a model", "agents.code.listing.DIFF_ROOM"),
+        Limit("Characters of surrounding code", "agents.code.listing.SURROUNDINGS_ROOM"),
+        Limit("Lines of a function that is shown whole", "agents.code.surroundings.WHOLE"),
         Limit("Unchanged files that a reviewer opens", "agents.review.changes.review_loop.CALLERS"),
         Limit("Least confidence of a finding", "agents.records.findings.SURE"),
         Limit("Faults in tests that code lists", "agents.review.changes.reviewer_of_tests.MOST_BY_CODE"),
@@ -153,7 +171,9 @@ LIMITS = {
         Limit("Processes under bubblewrap", "bot.sandbox.bubblewrap.PROCESSES"),
         Limit("Processes and threads in a container", "bot.sandbox.container.TASKS"),
         Limit("A command's output", "bot.sandbox.process.OUTPUT_MB", "MB"),
+        Limit("Output kept for a model, half from each end", "bot.sandbox.shell.KEPT", "bytes"),
         Limit("A file", "bot.sandbox.base.FILE_MB", "MB"),
+        Limit("A file for a model's tools", "bot.sandbox.checkout.LARGEST_FILE", "bytes"),
         Limit("Least free disk", "bot.sandbox.base.SPARE_DISK_MB", "MB"),
         Limit("A commit's patch", "bot.integrations.git.mirror.PATCH_MB", "MB"),
         Limit("All changed files", "bot.integrations.git.mirror.FILES_MB", "MB"),
@@ -165,7 +185,7 @@ LIMITS = {
         Limit("Older files checked each time", "bot.slack.missed_events.OLD_FILES"),
     ],
     "Clean-up": [
-        Limit("Unused dependencies are kept", "bot.sandbox.dependencies.UNUSED_DAYS", "days"),
+        Limit("Unused dependencies and test results are kept", "bot.sandbox.dependencies.UNUSED_DAYS", "days"),
         Limit("Unused mirrors are kept", "bot.integrations.git.repository.MIRROR_DAYS", "days"),
         Limit(
             "Finished runs' saved replies, and events' keys, are kept", "bot.events.cleaning.KEPT", "seconds"
