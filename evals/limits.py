@@ -185,7 +185,9 @@ LIMITS = {
         Limit("Older files checked each time", "bot.slack.missed_events.OLD_FILES"),
     ],
     "Clean-up": [
-        Limit("Unused dependencies and test results are kept", "bot.sandbox.dependencies.UNUSED_DAYS", "days"),
+        Limit(
+            "Unused dependencies and test results are kept", "bot.sandbox.dependencies.UNUSED_DAYS", "days"
+        ),
         Limit("Unused mirrors are kept", "bot.integrations.git.repository.MIRROR_DAYS", "days"),
         Limit(
             "Finished runs' saved replies, and events' keys, are kept", "bot.events.cleaning.KEPT", "seconds"
