@@ -83,7 +83,7 @@ class Source(_Table, frozen=True):
     checks: tuple[str, ...] | None = None
     """The commands that test it. Each counts as a test unless it only runs a linter."""
     services: tuple[Service, ...] | None = None
-    """The servers that its commands need: "postgresql", "redis". Without it, those that its CI declares."""
+    """Servers for its commands: "postgresql", "redis". Without it, those of its CI or compose file."""
     env: Variables = {}
     """Environment variables for its set-up and commands. Models can read them, so give no secrets."""
     submodules: bool = True
