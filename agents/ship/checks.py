@@ -1,9 +1,10 @@
 """Runs a repository's own checks on a branch, and says how they compare with the base commit's."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from agents.interfaces.repository import Command
+from agents.records.plan import Rehearsal
 from agents.repositories.branch import Branch
 from agents.ship import new_tests, totals, vanished_tests
 from agents.ship.check_runner import CheckRunner
@@ -70,6 +71,7 @@ def check_branch(branch: Branch, *, final: bool, afresh: bool = False) -> CheckR
     if branch.unapproved:
         paths = clipped(", ".join(file.path for file in branch.unapproved))
         return CheckReport((), (f"nobody has approved installing the changes to {paths}",))
+    to_mend = (branch.plan.rehearsal or Rehearsal()).fixed
     with (
         CheckRunner.of_base(branch.repository, branch.base, afresh=afresh) as base,
         CheckRunner.of_branch(branch, afresh=afresh) as head,
@@ -77,7 +79,7 @@ def check_branch(branch: Branch, *, final: bool, afresh: bool = False) -> CheckR
         outcomes: list[Outcome] = []
         for command in head.commands:
             if final or command.kind != "lint":
-                outcomes.append(_compared(command, head, base))
+                outcomes.append(_compared(command, head, base, to_mend))
                 if outcomes[-1].state == "failed":
                     return CheckReport(tuple(outcomes))
         gaps = list(_untested(branch, outcomes, head, base, final))
@@ -88,10 +90,10 @@ def check_branch(branch: Branch, *, final: bool, afresh: bool = False) -> CheckR
     return CheckReport(tuple(outcomes), tuple(gaps))
 
 
-def _compared(command: Command, head: CheckRunner, base: CheckRunner) -> Outcome:
+def _compared(command: Command, head: CheckRunner, base: CheckRunner, to_mend: Collection[str]) -> Outcome:
     """Run a check in the form that gets past the base commit's failures, and judge it."""
     thorough = base.thorough(command)
-    outcome = judge(thorough, ran := head.run(thorough), base.run(thorough))
+    outcome = judge(thorough, ran := head.run(thorough), base.run(thorough), to_mend)
     if outcome.state == "failed":
         head.forget(thorough.line)  # It may be flaky.
     else:

@@ -1,5 +1,6 @@
 """Compares a check's result on a branch with its result on the base commit, failure by failure."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -8,6 +9,7 @@ from agents.interfaces.repository import Command, CommandResult
 from agents.records import short_hash
 from agents.ship import keep_going, totals
 from agents.text import clipped
+from agents.text.credentials import masked
 
 State = Literal["passed", "failed", "failed before", "could not run", "not tested"]
 
@@ -28,8 +30,11 @@ class Outcome:
     tests_passed: int | None = None
 
 
-def judge(command: Command, ran: CommandResult, before: CommandResult) -> Outcome:
-    """Return a check's outcome. Only an exit code can pass one, and its output can still deny the pass."""
+def judge(command: Command, ran: CommandResult, before: CommandResult, to_mend: Collection[str] = ()) -> Outcome:
+    """Return a check's outcome. Only an exit code can pass one, and its output can still deny the pass.
+
+    The tests in `to_mend` are not excused by failing on the base commit, as the plan says that they pass.
+    """
     tests, unnamed = command.kind == "test", frozenset({command.line})
     if tests and totals.found_no_tests(ran):
         if totals.found_no_tests(before) or (before.code and not totals.started(before)):
@@ -54,10 +59,18 @@ def judge(command: Command, ran: CommandResult, before: CommandResult) -> Outcom
             ending = f"ended with exit code {part.code}" if part.code else "reported a failure"
             says = f"failed on {listed(names)}" if names else ending
             return Outcome(command, "failed", says, runner_output.excerpt(part.whole, new), new)
+    if not hopeless and (names := [name for name in totals.failing_tests(ran) if as_shown(name) in to_mend]):
+        says, unmended = f"failed on {listed(names)}, which the plan is to mend", frozenset(names)
+        return Outcome(command, "failed", says, runner_output.excerpt(ran.whole, unmended), unmended)
     outcome = _old_failure(command, ran, [part for part, _ in failing])
     return replace(
         outcome, excerpt=runner_output.excerpt(failing[0][0].output), may_hide=outcome.may_hide or not paired
     )
+
+
+def as_shown(name: str) -> str:
+    """Return a test's name as a plan holds it."""
+    return clipped(masked(name), 200)
 
 
 def listed(names: list[str], most: int = NAMED) -> str:

@@ -1,7 +1,8 @@
 """Carries a plan out on throwaway checkouts before anyone sees it, and writes into it what was seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 
 from agents.code import runner_output
 from agents.code.diffs import FileDiff
@@ -9,11 +10,11 @@ from agents.records.plan import Plan, PlannedFile, PlannedTask, Rehearsal
 from agents.repositories import installs
 from agents.repositories.branch import Branch
 from agents.ship import totals
-from agents.ship.checks import check_branch
+from agents.ship.checks import CheckReport, check_branch
+from agents.ship.comparison import as_shown
 from agents.ship.plan_steps import EditNotMade, Steps, UnexpectedResult
-from agents.ship.working_copy import WorkingCopy
+from agents.ship.working_copy import WorkingCopy, approved_checkout
 from agents.text import clipped
-from agents.text.credentials import masked
 from agents.tools import Misuse
 
 OUTPUT_FOR_THE_PLANNER = 4000
@@ -28,19 +29,21 @@ def rehearsed(branch: Branch) -> Plan:
     """
     plan, allowed = branch.plan, branch.allowed
     tasks: list[PlannedTask] = []
-    fixed: list[str] = []
+    failed: dict[str, list[str]] = {}
     for number, task in enumerate(plan.tasks, 1):
         steps = Steps(task)
         before, branch = branch, _committed(number, steps, branch)
         tasks.append(_as_seen(steps, branch.repository.diff(before.head, branch.head)))
-        fixed += _fixed(steps)
-    report = check_branch(branch, final=True)
+        for line, names in _expected_failures(steps):
+            failed[line] = [*failed.get(line, ()), *names]
+    fixed = dict.fromkeys(as_shown(name) for line, names in failed.items() for name in names or [line])
+    seen = Rehearsal(fixed=tuple(fixed)[:NAMES_KEPT], allowed=tuple(sorted(allowed)))
+    report = check_branch(replace(branch, plan=plan.model_copy(update={"rehearsal": seen})), final=True)
     if report.state == "failed":
         raise Misuse(f"The steps went as planned, but the checks did not. {report.summary}\n{report.excerpt}")
+    _require_mended(branch, failed, report)
     manifests = (file for file in branch.dependencies.files if file.path not in branch.locks)
-    seen = Rehearsal(
-        fixed=tuple(dict.fromkeys(fixed))[:NAMES_KEPT], checks=report.brief, allowed=tuple(sorted(allowed))
-    )
+    seen = seen.model_copy(update={"checks": report.brief})
     noted = {"tasks": tuple(tasks), "rehearsal": seen, "installs": installs.described(manifests)}
     return plan.model_copy(update=noted)
 
@@ -81,9 +84,26 @@ def _planned(file: FileDiff) -> PlannedFile:
     return PlannedFile(path=file.path, change="delete" if file.after is None else "modify")
 
 
-def _fixed(steps: Steps) -> Iterator[str]:
-    """Yield what failed as expected. The plan's checks have made sure that the same command passes later."""
+def _expected_failures(steps: Steps) -> Iterator[tuple[str, list[str]]]:
+    """Yield each command that failed as expected, with its failing tests. A later step has seen it pass."""
     for number, ran in steps.results.items():
         if ran.code:
-            names = totals.failing_tests(ran) or [steps.task.steps[number - 1].command]
-            yield from (clipped(masked(name), 200) for name in names)
+            yield steps.task.steps[number - 1].command, totals.failing_tests(ran)
+
+
+def _require_mended(branch: Branch, failed: Mapping[str, list[str]], report: CheckReport) -> None:
+    """Run each command that failed at first on the finished branch, unless the checks vouch for it.
+
+    It may have passed before a later edit, or thanks to a file that no step names.
+    """
+    passed = {one.command.line for one in report.outcomes if one.state == "passed"}
+    tests_ran = report.state in ("passed", "failed before")
+    if not (lines := [line for line in failed if not (line in passed or (failed[line] and tests_ran))]):
+        return
+    with approved_checkout(branch, branch.head) as fresh:
+        for line in lines:
+            if (ran := fresh.run(line)).code:
+                raise Misuse(
+                    f"{clipped(line, 200)} should pass, and fails in a fresh checkout of what the plan "
+                    f"commits.\n{runner_output.excerpt(ran.output, room=OUTPUT_FOR_THE_PLANNER)}"
+                )

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from agents.records.plan import Rehearsal
 from agents.ship import keep_going
 from agents.ship.base_report import check_base
 from agents.ship.tester import tester
@@ -46,6 +47,12 @@ def test_a_sound_branch_needs_no_click_and_a_new_failure_is_named(tmp_path, file
         .run(tester)
         .summary.endswith("failed on tests/test_calc.py::test_add.")
     )
+
+
+def test_an_old_failure_that_the_plan_was_seen_to_mend_is_not_excused(tmp_path):
+    run = partial_run(tmp_path, PYTHON | OLD, rehearsal=Rehearsal(fixed=("a_test.py::test_old",)))
+    result = run.commit(DOUBLE).run(tester)
+    assert (result.blocks, "a_test.py::test_old, which the plan is to mend" in result.summary) == (True, True)
 
 
 @pytest.mark.long

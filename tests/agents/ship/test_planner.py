@@ -198,6 +198,24 @@ def test_each_faulty_plan_goes_back_to_the_model_with_its_fault_named(shipping, 
     assert [step.code for step in run.card("PLAN-001").record.tasks[0].steps] == [TEST_TOTAL, "", TOTAL, ""]
 
 
+def test_a_test_is_not_said_to_pass_unless_it_does_on_what_the_plan_commits(shipping):
+    ship, ship_model = shipping({"test_total.py": TEST_TOTAL})
+    undone = task(steps=[writes("invoice.py", "max(", old="sum(")], untested="It only tidies.")
+    red, green = (runs(expect, "grep -q sums NOTES.md") for expect in ("fail", "pass"))
+    unnamed = runs("pass", "echo sums >NOTES.md")
+    ship_model.will(
+        "planner",
+        submits(task(steps=[RED, CODE, GREEN]), undone),
+        submits(task(steps=[red, writes("a.md", "A."), unnamed, green])),
+        submits(task(steps=[red, writes("NOTES.md", "sums"), green, writes("NOTES.md", "adds", old="sums")])),
+        submits(task(steps=[RED, CODE, GREEN])),
+    )
+    ship()
+    later_task, left_out, later_step = ship_model.refusals("planner")
+    assert "which the plan is to mend" in later_task
+    assert all("checkout of what the plan commits" in one for one in (left_out, later_step))
+
+
 def test_each_task_starts_from_what_the_last_left_and_a_reason_excuses_a_test(shipping):
     ship, ship_model = shipping()
     generated = runs("pass", "echo 1 >version.txt; echo 2 >stray.txt") | {"path": "version.txt"}
