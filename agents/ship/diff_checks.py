@@ -117,13 +117,18 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
 
 
 def _runs_of_new_tests(branch: Branch, checkout: Checkout) -> Iterator[CommandResult]:
-    """Run the commands that the plan expects to fail. Only if it has none is the whole suite run."""
+    """Run the commands that the plan expects to fail, and then the whole suite, for as long as is needed.
+
+    A plan's own command counts only if it names a failing test, as it may fail whatever the tests say.
+    """
     steps = (step for task in branch.plan.tasks for step in task.steps)
-    planned = dict.fromkeys(step.command for step in steps if step.expect == "fail")
+    planned = [step.command for step in steps if step.expect == "fail"]
     suites = [command.line for command in branch.repository.checks(branch.base) if command.kind == "test"]
-    for line in planned or suites:
-        where = "the base commit with the branch's tests"
-        yield run_suite(checkout, line, where) if line in suites else checkout.run(line)
+    for line in dict.fromkeys([*planned, *suites]):
+        if line in suites:
+            yield run_suite(checkout, line, "the base commit with the branch's tests")
+        elif totals.failing_tests(ran := checkout.run(line)):
+            yield ran
 
 
 def _fails_anew(ran: CommandResult, before: BaseReport) -> bool:

@@ -1,3 +1,4 @@
+from agents.records.plan import PlannedFile, PlannedTask, Step
 from agents.ship.diff_checks import check_diff
 from tests.support.repos import NODE, PYTHON
 from tests.support.ship.partial_run import DOUBLE, partial_run
@@ -58,6 +59,14 @@ def test_unplanned_configuration_links_and_binaries_each_warn(tmp_path):
 
 def test_a_failure_that_the_base_already_had_does_not_vouch_for_a_new_test(tmp_path):
     run = partial_run(tmp_path, PYTHON | {"tests/test_old.py": "def test_old():\n    assert False\n"})
+    (warning,) = lines(run.commit(DOUBLE | VACUOUS))[0]
+    assert warning.startswith("New tests: they do not fail on the base commit")
+
+
+def test_a_planned_command_that_runs_no_test_does_not_vouch_for_a_new_one(tmp_path):
+    step = Step(text="Look for it.", command="grep -q double calc.py", expect="fail")
+    files = tuple(PlannedFile(path=path, change="modify") for path in DOUBLE)
+    run = partial_run(tmp_path, tasks=(PlannedTask(title="Add it", files=files, steps=(step,), commit=""),))
     (warning,) = lines(run.commit(DOUBLE | VACUOUS))[0]
     assert warning.startswith("New tests: they do not fail on the base commit")
 
