@@ -196,6 +196,9 @@ class Context(Protocol):
         Saved progress is found again by the filled-in prompt, so the material must name the commit.
         """
 
+    def steering(self) -> Sequence[str]:
+        """Return the thread's replies so far, oldest first. `converse` passes them to the model by itself."""
+
     # Typed as a callable, because mypy accepts no protocol as a `type[...]`.
     def use(self, interface: Callable[..., Interface]) -> Interface:
         """Return this step's implementation of a protocol in `agents.interfaces`, such as `Memory`."""

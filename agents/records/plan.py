@@ -118,6 +118,8 @@ class Plan(Record, frozen=True):
     """The files that can hold the settings of tests or linters, and of which it changes only other parts."""
     rehearsal: Rehearsal | None = None
     """None in a plan from a release that tried none out. Its steps don't say exactly where code goes."""
+    replies_read: int = 0
+    """How many of the thread's replies the planner had been given."""
     spent_usd: float = 0
 
     @property
@@ -169,7 +171,7 @@ class Plan(Record, frozen=True):
         ]
         seen = self.rehearsal or Rehearsal()
         if seen.checks:
-            parts.append(f"**Checks, with the change:** {prose(seen.checks)}")
+            parts.append(f"**Checks, when the plan was tried:** {prose(seen.checks)}")
         if self.tests_pass_before:
             parts.append("**New tests** are meant to pass before the change too.")
         for heading, rows in (

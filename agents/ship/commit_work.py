@@ -77,11 +77,11 @@ class Work(Progress):
             self._so_far = str(cause)
         else:
             untouched = self._planned - set(commit.files if commit else ())
-            if commit and not (untouched or self.remarks):
-                return commit.model_copy(update={"tested": AS_PLANNED})
             self._so_far = (
                 f"The steps are done. Planned files that are unchanged: {_listed(untouched) or 'none'}."
             )
+            if commit and not (untouched or self.remarks):
+                return commit.model_copy(update={"tested": AS_PLANNED})
         return None
 
     def tools(self) -> list[Tool[Commit | NoCommit]]:

@@ -35,7 +35,10 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
         with closing(WorkingCopy(branch)) as checkout:
             work = Work(branch, checkout, ctx.step.task, installs.other_than_approvals(ctx.step.remarks))
             try:
-                commit = work.by_code() or ctx.converse(work.tools(), work, **_material(work, blockers))
+                commit: Commit | NoCommit | None = work.by_code()
+                # Only a model can act on a reply that came after the plan.
+                if not commit or ctx.steering()[branch.plan.replies_read :]:
+                    commit = ctx.converse(work.tools(), work, **_material(work, blockers))
             except installs.NeedsApproval as question:
                 return Ask(question=str(question))
         return [commit]

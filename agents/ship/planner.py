@@ -132,7 +132,7 @@ class Planner(Agent[Record, Plan]):
                 plan = ctx.converse(study.tools(), study, commit=base.commit, **material)
             except (Question, installs.NeedsApproval) as question:
                 return Ask(question=str(question))
-        return [plan.model_copy(update={"spent_usd": ctx.run.spent_usd})]
+        return [plan.model_copy(update={"replies_read": len(ctx.steering()), "spent_usd": ctx.run.spent_usd})]
 
 
 def _history(ctx: Context) -> dict[str, object]:

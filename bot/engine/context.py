@@ -68,6 +68,9 @@ class StepContext:
         with self.model_call() as (claude, tier, prompt, meter):
             return claude.converse(tier, prompt, material, tools, meter, self.checkpoint, loop, progress)
 
+    def steering(self) -> Sequence[str]:
+        return self.checkpoint.steering()
+
     @contextmanager
     def model_call(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
         """Yield what a call to the model needs, and note which prompt and model the step has used."""

@@ -90,6 +90,9 @@ class ExerciseContext:
     ) -> Any:
         return self.run_loop(material, tools, progress)
 
+    def steering(self) -> Sequence[str]:
+        return ()
+
 
 class Made(BaseModel, frozen=True):
     """What an exercise's expectations are checked against: the agent's records by kind, or its question."""

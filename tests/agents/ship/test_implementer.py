@@ -4,9 +4,11 @@ from agents.base import Remark
 from agents.records.plan import PlannedTask
 from agents.records.task import Feedback
 from agents.ship.plan_steps import waived_by
+from bot.engine import control
 from bot.store.tables import RecordRow
 from tests.support.ship.implementer import FIRST, commits, committed, edit, finish, unrehearsed, works
 from tests.support.ship.jobs import write
+from tests.support.ship.model import scripted_ship
 from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, deletes, runs, task, writes
 
 FIX = "implementer after reviewer round 1"
@@ -61,6 +63,19 @@ def test_each_task_is_one_commit_of_the_planned_files_and_no_model_is_asked(appr
     assert (notes.left_out, notes.warnings) == (("scratch.txt",), ())
     assert ship_model.requests["implementer"] == []
     assert run.steps["pr_writer"] == "done"
+
+
+@pytest.mark.parametrize("after_the_plan", [True, False])
+def test_a_reply_brings_in_a_model_unless_the_planner_has_read_it(settings, claude, tmp_path, after_the_plan):
+    with scripted_ship(settings, claude, tmp_path / "app") as (ship, ship_model):
+        run = ship(go=after_the_plan)
+        control.reply(run.engine, run.id, "a reply", "Give it a docstring.", "ana")
+        run.drain()
+        run.decide("PLAN-001", "approved", go=False)
+        works(run, ship_model, [DONE])
+        assert len(commits(run)) == 1
+    asked = ship_model.requests["implementer"]
+    assert ["Give it a docstring." in request.user for request in asked] == [True] * after_the_plan
 
 
 def test_a_step_that_goes_otherwise_brings_in_a_model_that_sees_the_ticket_and_the_output(slipped):
