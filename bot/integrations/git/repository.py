@@ -92,7 +92,8 @@ class SandboxedRepository:
         dependencies = self._dependencies(base, dependencies_of or base.commit)
         # The same installation may get newer packages when it is run again.
         installed_at = dependencies.folder.stat().st_mtime_ns
-        settings = (self._source.model_copy(update={"checks": None}), self._config.limits.memory_mb)
+        # These include the list of checks, as one may pass only after another has built something.
+        settings = (self._source, self._config.limits.memory_mb)
         key = (self.mirror.tree(commit), dependencies, dependencies.environment, installed_at, settings)
         return StoredResults.of(self._folder / "results", key, self._alive)
 

@@ -18,6 +18,7 @@ from tests.support.ship.partial_run import partial_run
 from tests.support.ship.plans import FILES, TOTAL, UNITTEST
 
 SOUND = {"invoice.py": FILES["invoice.py"] + TOTAL}
+NEEDS_A_BUILD = f"test -e built && {UNITTEST}"
 
 
 @pytest.fixture
@@ -137,6 +138,15 @@ def test_a_branchs_pass_is_kept_until_a_retry_and_its_failure_never(tmp_path, su
     assert (run.run(tester).blocks, run.run(tester).blocks, suite_runs()) == (True, True, ["branch"] * 2)
 
 
-def test_a_remembered_build_is_run_again_for_a_test_that_needs_it(check):
-    assert check(checks=["touch built"]).verdict == "passed"
-    assert check(checks=["touch built", f"test -e built && {UNITTEST}"]).verdict == "passed"
+def test_a_remembered_build_is_run_again_for_a_test_that_needs_it(tmp_path, suite_runs):
+    run = partial_run(tmp_path, FILES, checks=["touch built", NEEDS_A_BUILD])
+    base = run.branch.base
+    check_base(run.home, base)
+    run.home.results(base, base.commit).drop(NEEDS_A_BUILD)
+    suite_runs()
+    assert (check_base(run.home, base).verdict, suite_runs()) == ("passed", ["base"])
+
+
+def test_a_pass_that_came_after_other_commands_does_not_count_without_them(check):
+    assert check(checks=["touch built", NEEDS_A_BUILD]).verdict == "passed"
+    assert check(checks=[NEEDS_A_BUILD]).verdict != "passed"
