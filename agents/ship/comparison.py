@@ -30,7 +30,9 @@ class Outcome:
     tests_passed: int | None = None
 
 
-def judge(command: Command, ran: CommandResult, before: CommandResult, to_mend: Collection[str] = ()) -> Outcome:
+def judge(
+    command: Command, ran: CommandResult, before: CommandResult, to_mend: Collection[str] = ()
+) -> Outcome:
     """Return a check's outcome. Only an exit code can pass one, and its output can still deny the pass.
 
     The tests in `to_mend` are not excused by failing on the base commit, as the plan says that they pass.
