@@ -68,6 +68,7 @@ def pyproject(text):
         ),
         (make("check:\n\t$(MAKE) unit K=a\nunit:\n\tpytest -k $(K) | tee log"), f"{PYTEST} -k a"),
         (make("test:\n\tcoverage run --source calc -m unittest\n\tcoverage report"), "python -m unittest"),
+        (make("include a.mk\ntest:\n\tpytest $(A)") | {"a.mk": "A = a\n"}, f"{PYTEST} a"),
         (make("test:\n\tdocker compose run web pytest a"), PYTEST),
         (make("test:\n\tpytest a\n\tpytest $(shell ls)"), PYTEST),
         (make("test:\n\tpytest a") | tox("[testenv]\ncommands = pytest b"), f"{PYTEST} b"),
@@ -92,6 +93,8 @@ def pyproject(text):
 )
 def test_a_python_project_runs_what_it_declares(files, line):
     assert lines(PYTHON | files) == [line]
+    from_windows = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
+    assert lines(PYTHON | from_windows) == [line]
 
 
 @pytest.mark.parametrize(

@@ -47,3 +47,22 @@ def test_a_project_is_installed_in_its_folder():
     assert all(step.line.startswith("cd web && ") for step in installation.steps)
     assert installation.keeps("web/node_modules")
     assert conventions.reads(files) == {"web/package.json"}
+
+
+@pytest.mark.parametrize(
+    ("files", "outside"),
+    [
+        ({"backend/requirements.txt": "-r ../pins/all.txt"}, "pins/all.txt"),
+        ({"backend/requirements.txt": "../shared", "shared/setup.py": ""}, "shared/shared.py"),
+        ({"backend/requirements.txt": "-e ../shared"}, "shared/setup.py"),
+        ({"api/go.mod": "replace lib => ../vendor/lib"}, "vendor/lib/go.mod"),
+        (
+            {"web/package.json": '{"scripts": {"test": "x"}, "dependencies": {"a": "file:../a.tgz"}}'},
+            "a.tgz",
+        ),
+    ],
+)
+def test_an_installation_depends_on_what_it_reads_outside_its_folder(files, outside):
+    before, after = (tree({"backend/test_a.py": "", **files, outside: text}) for text in ("a", "b"))
+    assert conventions.installation(before, None) != conventions.installation(after, None)
+    assert outside in conventions.reads(after)

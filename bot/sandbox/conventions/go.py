@@ -48,7 +48,9 @@ def installation(tree: Tree) -> Installation:
     warm = (Step(in_folder(folder, _COMPILE_ONLY), optional=True) for folder in modules)
     # conda's Go names a compiler that is not installed with it, and the race detector needs one.
     compiler = {"CC": "gcc"}
-    own = Installation((*first, *warm), tree.hashes(_FILES), kept=(r"go\.work\.sum",), environment=compiler)
+    own = Installation(
+        (*first, *warm), tree.root.hashes(_FILES), kept=(r"go\.work\.sum",), environment=compiler
+    )
     return tools(tree) + own
 
 
@@ -88,7 +90,7 @@ def reads(tree: Tree) -> set[str]:
         folders |= named_paths(tree.text(posixpath.join(folder, "go.mod")), folder)
     folders |= named_paths(tree.text("go.work"))
     files = {posixpath.join(folder, name) for folder in folders for name in ("go.mod", "go.sum")}
-    return {"go.work", "go.work.sum", *files} & tree.blobs.keys()
+    return set(filter(tree.has, ("go.work", "go.work.sum", *files)))
 
 
 def _modules(tree: Tree) -> list[str]:
@@ -116,5 +118,5 @@ def _new_modules(tree: Tree) -> list[tuple[str, str]]:
     """Return the modules that go.mod requires directly, at a version whose code go.sum does not know."""
     manifest, sums = re.sub(r"(?ms)^exclude\s*\(.*?\)", "", tree.text("go.mod")), tree.text("go.sum")
     replaced = re.findall(r"(\S+)(?: v\S+)? +=>", manifest)
-    required = re.findall(r"(?m)^(?:require)?[ \t]+(\w\S*) (v\S+)[ \t\r]*(?!.*indirect)(?://.*)?$", manifest)
+    required = re.findall(r"(?m)^(?:require)?[ \t]+(\w\S*) (v\S+)[ \t]*(?!.*indirect)(?://.*)?$", manifest)
     return [(name, at) for name, at in required if name not in replaced and f"{name} {at} " not in sums]

@@ -38,15 +38,27 @@ class Tree:
     def from_root(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.folder, path))
 
+    def has(self, path: str) -> bool:
+        """Return whether there is such a file. The path may lead out of this folder, with `..`."""
+        return self.from_root(path) in self.root.blobs
+
     def text(self, path: str) -> str:
-        """Return a file's text, or nothing if there is no such file."""
-        return (self.read(path) or "").removeprefix("\ufeff") if path in self.blobs else ""
+        """Return a file's text without Windows' mark and line endings, or nothing if there is none."""
+        text = self.root.read(self.from_root(path)) if self.has(path) else None
+        return (text or "").removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def files_in(self, folder: str) -> list[str]:
+        """Return the files within a folder, which may lie outside this one."""
+        return [f"{folder}/{path}" for path in self.root.under(self.from_root(folder)).blobs]
 
     def matching(self, pattern: str) -> list[str]:
         return [path for path in self.blobs if re.fullmatch(pattern, path)]
 
     def hashes(self, pattern: str) -> tuple[str, ...]:
-        return tuple(f"{self.blobs[path]} {path}" for path in self.matching(pattern))
+        return self.hashes_of(self.matching(pattern))
+
+    def hashes_of(self, paths: Iterable[str]) -> tuple[str, ...]:
+        return tuple(f"{self.root.blobs[path]} {path}" for path in sorted(set(map(self.from_root, paths))))
 
 
 @dataclass(frozen=True)
@@ -119,7 +131,7 @@ def reachable(tree: Tree, first: Iterable[str], referred: Callable[[Tree, str], 
     found: set[str] = set()
     waiting = list(first)
     while waiting:
-        if (path := waiting.pop()) in tree.blobs and path not in found:
+        if tree.has(path := waiting.pop()) and path not in found:
             found.add(path)
             waiting += referred(tree, path)
     return found

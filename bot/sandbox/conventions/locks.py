@@ -39,7 +39,7 @@ class Lock:
         for name in self.files:
             if written := _text(folder / name):
                 new = self.portable(tree.text(name), written, settings)
-                windows = "\r\n" in tree.text(name)
+                windows = "\r\n" in (tree.read(name) or "")
                 texts[tree.from_root(name)] = re.sub("\r?\n", "\r\n", new) if windows else new
         return texts
 

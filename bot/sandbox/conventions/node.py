@@ -136,5 +136,4 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
 
 
 def _inputs(tree: Tree) -> tuple[str, ...]:
-    paths = {*reads(tree), *tree.matching(r"(.*/)?package\.json")}
-    return tuple(f"{tree.blobs[path]} {path}" for path in sorted(paths))
+    return tree.hashes_of((*reads(tree), *tree.matching(r"(.*/)?package\.json")))

@@ -123,7 +123,7 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
             editable = re.match(r"\s*(-e|--editable)", line)
             for local in named_paths(line):
                 yield from (local, *(f"{local}/{name}" for name in _PROJECT_FILES))
-                yield from () if editable else tree.matching(f"{re.escape(local)}/.*")
+                yield from () if editable else tree.files_in(local)
 
 
 def around(tree: Tree, own: Installation) -> Installation:
@@ -162,8 +162,7 @@ def _project(tree: Tree) -> PythonProject | None:
 
 
 def _inputs(tree: Tree) -> tuple[str, ...]:
-    paths = map(tree.from_root, {*reads(tree), *tree.matching(_MANIFESTS)})
-    return tuple(f"{tree.root.blobs[path]} {path}" for path in sorted(paths))
+    return tree.hashes_of((*reads(tree), *tree.matching(_MANIFESTS)))
 
 
 def _venv(tree: Tree) -> str:

@@ -24,7 +24,7 @@ class Makefile:
         self._rules: dict[str, tuple[list[str], list[str]]] = {}
         text = next(filter(None, map(tree.text, NAMES)), "")
         text = re.sub(r"(?m)^-?include +(\S+)$", lambda include: tree.text(include[1]), text)
-        text = re.sub(r"(?ms)^define\b.*?^endef", "", text.replace("\r", ""))
+        text = re.sub(r"(?ms)^define\b.*?^endef", "", text)
         self._read(re.sub(r"\\\n\s*", " ", text).splitlines())
         self._variables |= given or {}
 

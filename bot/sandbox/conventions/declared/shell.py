@@ -96,7 +96,7 @@ def without_options(words: tuple[str, ...], flags: str, valued: str) -> tuple[st
 def _commands(script: str) -> Iterator[tuple[str, list[str], str]]:
     """Yield each command's words, between the separators on either side."""
     before, words = "\n", list[str]()
-    for token in _TOKEN.finditer(script.replace("\r", "").replace("\\\n", " ") + "\n"):
+    for token in _TOKEN.finditer(script.replace("\\\n", " ") + "\n"):
         if token[0] in _SEPARATORS:
             yield before, words, token[0]
             before, words = token[0], []
