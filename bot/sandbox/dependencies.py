@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 UNUSED_DAYS = 14
 
 _ENVIRONMENT = {
-    "PATH": "/deps/venv/bin:/bench/node_modules/.bin:/deps/bin:/deps/toolchains",
+    "PATH": "/deps/venv/bin:/bench/node_modules/.bin:/deps/bin:/deps/installers/bin:/deps/toolchains",
     "GOMODCACHE": "/deps/go/modules",
     "GOCACHE": "/deps/go/cache",
     # Otherwise Go would download and run whichever compiler go.mod names.

@@ -40,6 +40,7 @@ def checks(files):
         ({"pnpm-lock.yaml": "lockfileVersion: '6.0'"}, "pnpm@8"),
         ({"pnpm-lock.yaml": "lockfileVersion: 5.4"}, "pnpm@7"),
         ({"pnpm-lock.yaml": "lockfileVersion: '9.0'\npatchedDependencies:\n  a@1: bd55"}, "@pnpm/exe@11"),
+        ({"pnpm-lock.yaml": "lockfileVersion: '9.0'\r\npatchedDependencies:\r\n  a: b"}, "@pnpm/exe@11"),
         ({"pnpm-workspace.yaml": ""}, "pnpm@10"),
         ({"pnpm-lock.yaml": "", ".github/workflows/ci.yml": f"{SETS_UP}  with:\n    version: 9\n"}, "pnpm@9"),
         (
@@ -282,3 +283,22 @@ def test_a_checkout_has_the_state_that_an_install_script_generates_but_not_its_b
     prepare = {"prepare": "mkdir .kit dist && touch .kit/a dist/a"}
     checkout = open_checkout({"package.json": package(scripts=prepare, dependencies={"dep": "1.0.0"})})
     assert [checkout.run(f"test -e {folder}/a").code for folder in (".kit", "dist")] == [0, 1]
+
+
+def test_a_change_to_a_folder_that_the_installer_copies_is_a_change_of_dependencies(project, registry):
+    files = {
+        "package.json": package(packageManager="yarn@1.22.22", dependencies={"lib": "file:./lib"}),
+        "lib/package.json": package(name="lib", version="1.0.0"),
+        "lib/index.js": "console.log('base')",
+    }
+    repo, base = project(files)
+    head = repo.mirror.commit_files(base.commit, {"lib/index.js": "console.log('branch')"}, "m")
+    with repo.checkout(base, head, dependencies_of=head) as checkout:
+        assert checkout.run("node -r lib -e ''").output == "branch\n"
+    assert [file.path for file in repo.dependency_changes(base, head).files] == ["lib/index.js"]
+
+
+def test_a_configured_set_up_can_install_its_own_installer(open_checkout, registry):
+    files = {"package.json": "{}", "yarn.lock": ""}
+    checkout = open_checkout(files, setup=["npm install -g --prefix /deps yarn@1.22.22"])
+    assert checkout.run("realpath $(command -v yarn)").output.startswith("/deps/lib/node_modules/")

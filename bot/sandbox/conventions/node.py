@@ -128,11 +128,16 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
         return
     yield from members(tree, path)
     fields, folder = package(tree, path), posixpath.dirname(path)
-    versions = strings([fields.get(key) for key in (*NEEDS, "overrides", "resolutions", "pnpm")])
+    versions = list(strings([fields.get(key) for key in (*NEEDS, "overrides", "resolutions", "pnpm")]))
     scripts = strings([fields["scripts"].get(name) for name in INSTALL_SCRIPTS])
     local = (one for one in versions if re.match(r"(file|link|portal):|\.|.*(gz|\.patch)$", one))
     for named in named_paths(" ".join((*local, *scripts)), folder):
         yield from (named, *(f"{named}/{name}" for name in ("package.json", *LOCKS)))
+    # npm links to such a folder. The others copy it, and the tests load the copy.
+    copied = [one.removeprefix("file:") for one in versions if one.startswith("file:")]
+    if copied and installer(tree).program != "npm":
+        for named in named_paths(" ".join(copied), folder):
+            yield from tree.files_in(named)
 
 
 def _inputs(tree: Tree) -> tuple[str, ...]:

@@ -51,7 +51,7 @@ class Installer:
         if self.package == _YARN.package and self.version[0].isdigit() and "." in self.version:
             # The registry lacks a few of Yarn's releases.
             line = f"{line} || {get} {self.package}@{_major(self.version)}"
-        return (Step(f"{line} && {self.link('/deps/bin')}", online=True, listed=False),)
+        return (Step(f"{line} && {self.link('/deps/installers/bin')}", online=True, listed=False),)
 
     def link(self, folder: str) -> str:
         """Return a command that links its programs into a folder that lacks them."""
