@@ -81,3 +81,8 @@ def test_a_members_new_module_is_locked_though_it_requires_an_unpublished_member
     with repo.checkout(base, head, dependencies_of=head) as checkout:
         checkout.apply("".join(updates.values()))
         assert [checkout.run(check.line).code for check in repo.checks(base)] == [0] * 4
+
+
+@pytest.mark.parametrize("setup", [None, [], ["go mod download"]])
+def test_the_race_detector_has_a_compiler_whoever_sets_up(setup):
+    assert conventions.installation(tree(GO), setup).environment["CC"] == "gcc"

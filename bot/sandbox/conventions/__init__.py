@@ -59,7 +59,8 @@ def installation(tree: Tree, setup: Sequence[str] | None) -> Installation:
         return sum((project.installation() for project in projects(tree, LANGUAGES)), Installation())
     # There is no telling which files such commands read.
     own = Installation(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
-    return _tools(tree) + python.around(tree, own) if setup else python.around(tree, own)
+    tools = _tools(tree)
+    return (tools if setup else replace(tools, steps=())) + python.around(tree, own)
 
 
 def _tools(tree: Tree) -> Installation:

@@ -8,10 +8,10 @@ from urllib.parse import unquote, urlsplit
 import yaml
 
 from agents.interfaces.environment import Service
+from bot.sandbox.conventions.declared import workflows
 from bot.sandbox.conventions.installation import Tree
 from bot.sandbox.services import Server
 
-_WORKFLOWS = r"\.github/workflows/[^/]+\.ya?ml"
 _COMPOSE_FILES = (
     r"((docker|tests?|\.devcontainer)/)?(docker-)?compose([.-](ci|dev|local|override|tests?))?\.ya?ml"
 )
@@ -31,8 +31,8 @@ def servers(tree: Tree, configured: Sequence[Service] | None, variables: Mapping
     """
     if configured is not None and not configured:
         return []
-    in_ci = [server for path in tree.matching(_WORKFLOWS) for server in _in_workflow(_document(tree, path))]
-    composed = [server for path in tree.matching(_COMPOSE_FILES) for server in _in_compose_file(tree, path)]
+    in_ci = [one for path in tree.matching(workflows.FILES) for one in _in_workflow(_document(tree, path))]
+    composed = [one for path in tree.matching(_COMPOSE_FILES) for one in _in_compose_file(tree, path)]
     # A compose file that only adds a port to a service says nothing of its login. In CI, that means none.
     logins = [*filter(_has_login, _in_variables(variables)), *in_ci, *filter(_has_login, composed)]
     found: list[Server] = []

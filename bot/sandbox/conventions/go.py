@@ -10,6 +10,7 @@ from bot.sandbox.conventions.declared.shell import without_options
 from bot.sandbox.conventions.installation import Installation, Step, Tree, in_folder, named_paths
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import product_folders
+from bot.sandbox.toolchains import Toolchain
 
 MANIFEST = r"go\.(mod|work)"
 
@@ -46,23 +47,26 @@ def installation(tree: Tree) -> Installation:
     downloads = [Step(in_folder(folder, "go mod download"), online=True) for folder in modules]
     first = downloads if _downloads(tree) else [Step("go version")]
     warm = (Step(in_folder(folder, _COMPILE_ONLY), optional=True) for folder in modules)
-    # conda's Go names a compiler that is not installed with it, and the race detector needs one.
-    compiler = {"CC": "gcc"}
-    own = Installation(
-        (*first, *warm), tree.root.hashes(_FILES), kept=(r"go\.work\.sum",), environment=compiler
-    )
-    return tools(tree) + own
+    return tools(tree) + Installation((*first, *warm), tree.root.hashes(_FILES), kept=(r"go\.work\.sum",))
 
 
 def tools(tree: Tree) -> Installation:
+    """Return what any commands for the project need: its Go, and a C compiler for the race detector."""
+    if not tree.matching(MANIFEST):
+        return Installation()
+    # conda's Go names a compiler that is not installed with it.
+    return Installation(toolchains=_go(tree), environment={"CC": "gcc"})
+
+
+def _go(tree: Tree) -> tuple[Toolchain, ...]:
     """Return the Go on PATH, unless the `toolchain` or `go` line asks for a newer one that is here."""
     text = f"{tree.text('go.work')}\n{tree.text('go.mod')}"
     for line in (r"^toolchain +go([\d.]+)", r"^go +([\d.]+)"):
         if asked := re.search(line, text, re.M):
             least = tuple(map(int, re.findall(r"\d+", asked[1])))
             if chosen := next((one for one in tree.toolchains("go") if one.numbers >= least), None):
-                return Installation(toolchains=(chosen,))
-    return Installation()
+                return (chosen,)
+    return ()
 
 
 def lock(tree: Tree) -> Lock | None:

@@ -10,6 +10,8 @@ import yaml
 
 from bot.sandbox.conventions.installation import Tree
 
+FILES = r"\.github/workflows/[^/]+\.ya?ml"
+
 _ON_A_CHANGE = re.compile(r"push|pull_request|workflow_call|merge_group")
 _USUAL = re.compile(r"(?i)test|unit|\bci\b")
 _SPECIAL = re.compile(
@@ -22,7 +24,7 @@ def jobs(tree: Tree) -> list[str]:
     """Return a script for each job that checks a change on Linux, the likeliest to run the tests first."""
     found = [
         (f"{path.rpartition('/')[2]} {name}", name, script)
-        for path in tree.matching(r"\.github/workflows/[^/]+\.ya?ml")
+        for path in tree.matching(FILES)
         for name, script in _jobs(tree.text(path))
     ]
     usual = [job for job in found if not _SPECIAL.search(job[0].replace("_", " "))]
