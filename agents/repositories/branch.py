@@ -1,6 +1,6 @@
 """The branch that `/ship` has built so far. Any worker can rebuild it from the run's records."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -105,6 +105,11 @@ class Branch:
             changes = (*self.changes[:-1], self.changes[-1].model_copy(update=resolved))
             head = self.repository.build(self.plan.base, changes)
         return replace(self, changes=changes, head=head, merge=None)
+
+    def allowing(self, paths: Collection[str]) -> Self:
+        """Return it with its changes to these files approved, as code has made them from approved ones."""
+        files = (file for file in self.diff() if file.path in paths) if paths else ()
+        return replace(self, allowed=self.allowed.union(map(installs.fingerprint, files)))
 
     @cached_property
     def dependencies(self) -> DependencyChanges:

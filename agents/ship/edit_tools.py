@@ -57,9 +57,10 @@ def edit_tools(checkout: WorkingCopy) -> list[Tool[Never]]:
     ]
 
 
-def report(ran: CommandResult) -> str:
+def report(ran: CommandResult, room: int = OUTPUT_SHOWN) -> str:
+    """Return what a model is told of a command that it ran."""
     ending = f"It was stopped, as {ran.stopped}." if ran.stopped else f"Exit code {ran.code}."
-    return f"{ending}\n{abridged(ran.output, OUTPUT_SHOWN)}".strip()
+    return f"{ending}\n{abridged(ran.output, room)}".strip()
 
 
 def _write(checkout: Checkout, call: WriteFile) -> str:

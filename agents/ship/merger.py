@@ -1,14 +1,13 @@
 """Merges the latest commit of the base into the branch. No model has a say."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from agents.base import Agent, Context
 from agents.code.diffs import Change, FileDiff
 from agents.records.findings import Review
 from agents.records.merge import BaseMoved, Merge
-from agents.repositories import installs
 from agents.repositories.branch import Branch
 
 
@@ -24,7 +23,7 @@ class Merger(Agent[BaseMoved, Merge]):
         message = f"Merge {result.base.branch} into {before.task.branch}"
         change = Change(message=message, patch=result.patch, at=int(time.time()), merges=result.base)
         approved = _approved_dependencies(before) - {conflict.path for conflict in result.conflicts}
-        after = _allowing(before.plus(change), approved)
+        after = before.plus(change).allowing(approved)
         if not (result.conflicts or after.unapproved):
             after = _with_current_locks(before, after)
         old, new = _edits(before.diff()), _edits(after.diff())
@@ -69,13 +68,7 @@ def _with_current_locks(before: Branch, merged: Branch) -> Branch:
     change = merged.changes[-1].model_copy(
         update={"patch": repository.patch(merged.base.commit, updated.head)}
     )
-    return _allowing(replace(before, allowed=merged.allowed).plus(change), updates)
-
-
-def _allowing(branch: Branch, paths: Collection[str]) -> Branch:
-    """Return the branch with its changes to these files approved. Their fingerprints follow the base."""
-    files = (file for file in branch.diff() if file.path in paths)
-    return replace(branch, allowed=branch.allowed.union(map(installs.fingerprint, files)))
+    return replace(before, allowed=merged.allowed).plus(change).allowing(updates)
 
 
 merger = Merger()

@@ -1,7 +1,7 @@
 """The tools with which a model tries commands on the base commit, and hands in a recipe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Never
 
 from pydantic import BaseModel
@@ -12,7 +12,7 @@ from agents.code.runner_output import sanitised
 from agents.interfaces.environment import Service, checked_variables
 from agents.interfaces.recipes import Recipes
 from agents.records.recipe import Recipe, RecipeFields
-from agents.repositories.material import abridged
+from agents.ship.edit_tools import report
 from agents.ship.recipe_proof import proven
 from agents.text import clipped
 from agents.text.credentials import MASK, masked
@@ -82,8 +82,7 @@ class RecipeSearch:
             raise
         except Failure as failure:
             raise Misuse(str(failure)) from None
-        ending = f"It was stopped, as {ran.stopped}." if ran.stopped else f"Exit code {ran.code}."
-        return f"{ending}\n{abridged(sanitised(ran.output), OUTPUT_SHOWN)}"
+        return report(replace(ran, output=sanitised(ran.output)), OUTPUT_SHOWN)
 
     def _submit(self, call: SubmitRecipe) -> Finished[Recipe]:
         fields = self._fields(call, call.checks)

@@ -60,7 +60,7 @@ class WorkingCopy:
             change = change.model_copy(
                 update={"patch": self.patch(sorted(files)) + "".join(updates.values())}
             )
-            after = _allowing(before.plus(change), updates)
+            after = before.plus(change).allowing(updates)
         locks = tuple(path for path, patch in updates.items() if patch)
         commit = Commit(
             change=after.changes[-1],
@@ -94,7 +94,7 @@ class WorkingCopy:
             checkout.apply(locks.patch)
             self.close()
             self._checkout, self._open = checkout, fresh.pop_all()
-        wanted = _allowing(wanted.plus(locks), updates)
+        wanted = wanted.plus(locks).allowing(updates)
         self._branch, self._installed = replace(branch, allowed=wanted.allowed), wanted.dependencies.files
         return REINSTALLED
 
@@ -155,12 +155,6 @@ def _lock_updates(branch: Branch, parent: str) -> dict[str, str]:
     with _as_misuse():
         _require_approval(branch)
         return branch.repository.lock_updates(branch.base, branch.head, parent)
-
-
-def _allowing(branch: Branch, locks: Collection[str]) -> Branch:
-    """Return the branch with these files allowed, which set-up has written from approved manifests."""
-    written = {installs.fingerprint(file) for file in branch.dependencies.files if file.path in locks}
-    return replace(branch, allowed=branch.allowed | written)
 
 
 def _require_approval(branch: Branch) -> None:
