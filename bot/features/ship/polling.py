@@ -59,7 +59,7 @@ def check_pull_request(engine: Engine, run_id: int) -> None:
         if new := {one.id: one.text for one in forge.remarks(pull) if one.id not in shown}:
             with engine.change(run_id) as run:
                 feedback.offer(run, new)
-        updates.check_base(engine, run_id, record, forge, pull, channel)
+        updates.refresh_offer(engine, run_id, record, forge, pull, channel)
 
 
 def _end(engine: Engine, run_id: int, ending: Ending) -> None:

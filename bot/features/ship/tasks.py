@@ -36,7 +36,7 @@ _BASE = re.compile(r"(?i)(?<!\S)base:(\S+?)[.,;]?(?: |$|(?=\s))")
 
 
 @dataclass(frozen=True)
-class Discussion:
+class ThreadTicket:
     """A Slack thread as a ticket. Its credentials are masked."""
 
     thread: str
@@ -106,7 +106,7 @@ def task_from(engine: Engine, channel: str, words: str, base: str | None = None)
 
 
 def task_from_thread(
-    engine: Engine, channel: str, discussion: Discussion, repository: str, note: str, base: str | None
+    engine: Engine, channel: str, discussion: ThreadTicket, repository: str, note: str, base: str | None
 ) -> Task:
     """Make a task of a thread that has passed `require_thread_may_reach`. The note says what is wanted."""
     title = note.partition("\n")[0] or discussion.title

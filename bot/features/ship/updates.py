@@ -25,7 +25,7 @@ REMEMBERED_COMPARISONS = 500
 _compared: dict[tuple[Base, Base, str], BaseMoved | None] = {}
 
 
-def check_base(
+def refresh_offer(
     engine: Engine, run_id: int, record: PullRequest, forge: HostedForge, pull: Pull, channel: str
 ) -> None:
     """Bring the offer into line with an open pull request. One that has been given another base gets none."""

@@ -9,7 +9,7 @@ from agents.repositories.material import abridged
 from agents.text import clipped, counted, shares
 from agents.text.credentials import masked
 from bot.engine.run import Refused
-from bot.features.ship.tasks import Discussion
+from bot.features.ship.tasks import ThreadTicket
 from bot.slack.api import Payload
 from bot.slack.message_text import author_of, full_text, plain_text, warn_authors_of_credentials
 from bot.slack.services import SlackServices
@@ -32,7 +32,7 @@ class _LeftOut(Exception):
 
 def read_thread(
     services: SlackServices, channel: str, thread: str, picked: str, by: str, bot: str
-) -> Discussion:
+) -> ThreadTicket:
     """Read what everyone but the bot has said. `picked` is the message on which the user `by` asked."""
     replies = services.api.each("conversations.replies", "messages", channel=channel, ts=thread)
     # Each page begins with the thread's first message.
@@ -62,7 +62,9 @@ def read_thread(
         *([f"Countersign left out: {'; '.join(notes)}."] if notes else []),
     ]
     url = services.api.permalink(channel, thread)
-    return Discussion(f"{channel} {thread}", url, title.partition("\n")[0], "\n\n".join(parts), tuple(notes))
+    return ThreadTicket(
+        f"{channel} {thread}", url, title.partition("\n")[0], "\n\n".join(parts), tuple(notes)
+    )
 
 
 def _fitting_messages(
