@@ -16,7 +16,7 @@ _SEARCHES: dict[Language, tuple[str, str, str, str]] = {
         "",
         "python3 -Ic 'import sys; print(sys._base_executable)'",
         """{"${PYENV_ROOT:-$HOME/.pyenv}"/versions,"${UV_PYTHON_INSTALL_DIR:-$data/uv/python}",\
-{"$asdf","$mise"}/python,/opt/python}/*/bin/python3 /usr{/local,}/bin/python3.+([0-9])""",
+{"$asdf","$mise"}/python,/opt/python}/*/bin/python3 /usr{/local,}/bin/python3.+([0-9]) "${pythons[@]}\"""",
     ),
     "node": (
         "node",
@@ -42,6 +42,10 @@ _PRELUDE = r"""
 shopt -s extglob nullglob
 data=${XDG_DATA_HOME:-$HOME/.local/share}
 asdf=${ASDF_DATA_DIR:-$HOME/.asdf}/installs mise=${MISE_DATA_DIR:-$data/mise}/installs
+IFS=: read -ra folders <<<"$PATH"
+for folder in "${folders[@]}"; do
+    [[ $folder == /* && $folder != */shims ]] && pythons+=("$folder"/python3.+([0-9]))
+done
 describe() {
     test -x "$1" && ! test -e "${1%/bin/*}/pyvenv.cfg" || return 0
     real=$(realpath "$1")

@@ -1,5 +1,7 @@
 """The programs and variables that commands have."""
 
+import os
+
 import pytest
 from pydantic import ValidationError
 
@@ -9,6 +11,7 @@ from bot.sandbox.base import Sandbox
 from bot.sandbox.checkout import open_checkout as open_with
 from bot.sandbox.conventions.installation import Installation, Step
 from bot.sandbox.dependencies import installed
+from bot.sandbox.host_programs import host_toolchains
 from bot.settings import Limits, SandboxConfig, Source
 from tests.support import repos
 from tests.support.standins.sites import Site, serving
@@ -41,6 +44,13 @@ def test_a_version_managers_toolchain_is_found_and_only_the_one_asked_for_is_sho
         assert (
             checkout.run(f"cat /deps/seen; npm; ls {versions}").output == "v98.9.0\nnpm of v98.9.0\nv98.9.0\n"
         )
+
+
+def test_a_python_is_found_by_its_versions_name_anywhere_on_path_but_a_shim_is_not(tmp_path, monkeypatch):
+    program(tmp_path / "my tools/bin/python3.98", "echo Python 3.98.1")
+    program(tmp_path / "shims/python3.97", "echo Python 3.97.1")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{tmp_path}/shims:{tmp_path}/my tools/bin")
+    assert [one.version for one in host_toolchains("python") if one.numbers > (3, 90)] == ["3.98.1"]
 
 
 def test_rustups_toolchain_runs_without_cargos_credentials(open_checkout, tmp_path, monkeypatch):
