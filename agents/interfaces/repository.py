@@ -31,6 +31,8 @@ class Command:
 
     kind: Literal["build", "test", "lint"]
     line: str
+    guessed: bool = False
+    """Whether it is a linter that the repository has settings for, but is not seen to run."""
 
 
 @dataclass(frozen=True)

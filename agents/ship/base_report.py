@@ -1,7 +1,7 @@
 """Runs set-up and the base commit's checks, to learn whether a repository can be worked on."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agents.base import Failure, Stopped, Unavailable, Unworkable
 from agents.code import runner_output
@@ -20,6 +20,9 @@ _SERVICES = {
     service: rf"\b{port}\b.{{0,120}}(?i:refused)|(?i:refused).{{0,120}}\b{port}\b"
     for service, port in (("postgresql", 5432), ("redis", 6379))
 }
+_NO_NETWORK = re.compile(
+    r"(?i)failure in name resolution|EAI_AGAIN|Could not resolve host|Network is unreachable"
+)
 _ERROR = re.compile(
     r"^(?:E +)?((?:[\w.]*(?:Error|Exception|ImproperlyConfigured)|error(?:\[\w+\])?): .+)", re.M
 )
@@ -58,13 +61,17 @@ class BaseReport:
 
     @property
     def verdict(self) -> Verdict:
-        """The verdict. Only set-up or a test command can make it "could not run"."""
+        """The verdict. Only set-up or a test command can make it "could not run".
+
+        A guessed linter has no say, as the repository's own CI may pass without it.
+        """
         tests = {one.verdict for one in self._tests}
         if self.setup_failure or "could not run" in tests:
             return "could not run"
         if tests <= {"no tests"}:
             return "no tests"
-        return "passed" if all(one.verdict in ("passed", "no tests") for one in self.outcomes) else "failed"
+        verdicts = {one.verdict for one in self.outcomes if not one.command.guessed}
+        return "passed" if verdicts <= {"passed", "no tests"} else "failed"
 
     @property
     def cause(self) -> str:
@@ -127,7 +134,7 @@ def _outcome(command: Command, ran: CommandResult) -> BaseOutcome:
     tests = command.kind == "test"
     failing = tuple(map(masked, totals.failing_tests(ran))) if tests else ()
     verdict, says = _judge_tests(ran, failing) if tests else _judge_other(ran)
-    shown = Command(command.kind, masked(command.line))
+    shown = replace(command, line=masked(command.line))
     count, passed = (totals.tests_run(ran), totals.tests_passed(ran)) if tests else (None, None)
     if verdict == "passed":
         return BaseOutcome(shown, verdict, tests_run=count, tests_passed=passed)
@@ -172,7 +179,10 @@ def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict,
         return "could not run", f"can't load most of its tests.{error} {_SET_EITHER}"
     if not failing and (lacking := next(filter(totals.lacks_a_program, keep_going.parts(ran)), None)):
         return "failed", _missing_program(lacking)
-    return "failed", f"failed on {listed(list(failing))}." if failing else f"ended with exit code {ran.code}."
+    says = f"failed on {listed(list(failing))}." if failing else f"ended with exit code {ran.code}."
+    if _NO_NETWORK.search(text):
+        says += " It tried to use the network, which checks don't have."
+    return "failed", says
 
 
 def _missing_program(ran: CommandResult) -> str:

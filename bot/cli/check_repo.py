@@ -16,6 +16,10 @@ from bot.text import printable
 
 CHANNEL = "terminal"
 
+_TRY_AGAIN = (
+    "Try again later. If this machine never reaches an index, name a mirror in its installer's settings."
+)
+
 
 def check_repo(settings: Settings, folder: Path, as_json: bool) -> bool:
     """Print the report, and return whether it passed. Raise Failure if there is no commit to check."""
@@ -35,7 +39,7 @@ def check_repo(settings: Settings, folder: Path, as_json: bool) -> bool:
     try:
         report = check_base(repository, base, afresh=True)
     except Unavailable as fault:
-        report = BaseReport(tuple(repository.setup(base)), setup_failure=f"{fault} Try again later.")
+        report = BaseReport(tuple(repository.setup(base)), setup_failure=f"{fault} {_TRY_AGAIN}")
     print(_as_json(report, base) if as_json else _as_text(report, base))
     return report.verdict == "passed"
 

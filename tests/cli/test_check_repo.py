@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -50,6 +51,33 @@ def test_a_missing_linter_does_not_keep_a_failing_test_from_being_named(tmp_path
     assert "Lint: no-such-lint: could not run" in done.stdout
     assert "failed, 1 test ran." in done.stdout
     assert "failed on test_count" in done.stdout
+
+
+def test_a_test_that_fails_for_want_of_a_network_is_said_to(tmp_path, check):
+    fetches = (
+        "import socket, unittest\nclass Prices(unittest.TestCase):\n"
+        "    def test_fetch(self): socket.getaddrinfo('prices.invalid', 80)\n"
+    )
+    make_repo(tmp_path / "app", FILES | {"test_prices.py": fetches})
+    report = json.loads(check("--json", checks=[UNITTEST]).stdout)
+    assert (report["verdict"], report["tests_run"]) == ("failed", 2)
+    assert "tried to use the network" in report["cause"]
+
+
+@pytest.mark.long
+def test_an_index_that_does_not_answer_is_named_in_the_report(tmp_path):
+    need("bwrap", "bubblewrap")
+    make_repo(tmp_path / "app", FILES | {"requirements.txt": "prices"})
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        (config := tmp_path / "pip.conf").write_text(
+            f"[install]\nindex-url = http://{address}/simple\nextra-index-url =\nconstraint =\nfind-links =\n"
+        )
+        done = countersign(tmp_path, "check-repo", "app", "--json", PIP_CONFIG_FILE=str(config))
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["verdict"], report["tests_run"]) == (1, "could not run", None)
+    assert f"could not reach {address}" in report["cause"] and "mirror" in report["cause"]
 
 
 def test_a_repository_without_tests_needs_no_configuration_to_be_told_so(tmp_path, check):

@@ -7,6 +7,7 @@ import pytest
 
 from agents.base import Failure, Unavailable, Unworkable
 from agents.code.diffs import Change
+from agents.ship.base_report import check_base
 from bot.sandbox import conventions
 from bot.sandbox.conventions import uv_lock
 from bot.sandbox.conventions.installation import Tree
@@ -199,6 +200,18 @@ def test_two_projects_have_their_own_versions_and_their_own_modules(project, mir
     with repo.checkout(base, base.commit) as checkout:
         assert ["1 passed" in ran.output for ran in results(repo, base, checkout)] == [True, True]
         assert "1 passed" in checkout.run("pytest api").output
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("declared", "verdict"), [({}, "passed"), ({"Makefile": "lint:\n\tmypy .\n"}, "failed")]
+)
+def test_a_failing_linter_fails_the_base_only_if_the_repository_runs_it(project, mirror, declared, verdict):
+    script = {"mypy-1.dist-info/entry_points.txt": "[console_scripts]\nmypy = mypy:main\n"}
+    mirror.serve(wheel(mirror.folder, "mypy", script | {"mypy.py": "def main(): return 1"}))
+    files = {"requirements.txt": "mypy", "mypy.ini": "[mypy]", "test_it.py": asserting("os", "os.sep")}
+    report = check_base(*project(files | declared))
+    assert ([one.verdict for one in report.outcomes], report.verdict) == (["passed", "failed"], verdict)
 
 
 def test_a_lock_is_not_given_addresses_that_may_not_exist():

@@ -65,7 +65,7 @@ def checks(tree: Tree) -> list[Command]:
 def _lint(tree: Tree, linter: tuple[str, ...], guess: str) -> Command:
     """Return the linter's command as the Makefile or CI has it, since they often check only some folders."""
     line = declared(tree, MANIFEST, partial(as_lint_command, linter), targets=("lint", "check")).line
-    return Command("lint", line or guess)
+    return Command("lint", line or guess, guessed=not line)
 
 
 def installation(tree: Tree) -> Installation:
