@@ -11,6 +11,7 @@ from agents.text import clipped
 from agents.text.credentials import masked
 from agents.tools import LimitReached
 
+RISK = "Installing them runs the packages' own code in the sandbox."
 _ANSWER = r"install(?: [0-9a-f]{12})+"
 _OPENING = "This changes the dependencies"
 _ENTRY = re.compile(r"""(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[^,\[\]{}\n])+""")
@@ -44,7 +45,7 @@ def question(files: Sequence[FileDiff]) -> str:
     Each is shown whole, the shortest first, so that a lock comes after its manifest.
     """
     return (
-        f"{_OPENING}. Installing them runs the packages' own code in the sandbox. "
+        f"{_OPENING}. {RISK} "
         f"Approve exactly this (“install {' '.join(map(fingerprint, files))}”), or say what to do instead."
         f"\n\n{''.join(sorted(map(_shown, files), key=len))}"
     ).strip()
@@ -56,8 +57,13 @@ def approval_of(asked: str) -> str | None:
     return found[1] if found else None
 
 
+def approves(asked: str, answer: str) -> bool:
+    """Return whether a step asked to install something, and this answer allows it."""
+    return approval_of(asked) == answer.strip("“”\"'` .")
+
+
 def _approves(remark: Remark) -> bool:
-    return approval_of(remark.question or "") == remark.text.strip("“”\"'` .")
+    return approves(remark.question or "", remark.text)
 
 
 def other_than_approvals(remarks: Iterable[Remark]) -> list[Remark]:

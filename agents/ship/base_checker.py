@@ -11,7 +11,7 @@ from agents.records.task import Task
 from agents.repositories.branch import latest_base, task_of
 from agents.ship.base_report import BaseReport, check_base
 
-UNUSABLE = "With these commands, no change could be tested."
+UNUSABLE = "Until that is mended, no change can be tested."
 
 
 class BaseChecker(Agent[Task, BaseCheck]):

@@ -30,7 +30,7 @@ FILES_SHOWN = 150
 class RecipeWriter(Agent[Task, BaseCheck | Recipe | Untested]):
     name = "recipe_writer"
     group = "ship"
-    title = "Find how to run the tests"
+    title = "Test set-up"
     produces = (BaseCheck, Recipe, Untested)
     tier = "standard"
     reply = SubmitRecipe

@@ -115,7 +115,7 @@ class Layout:
             blocks = [*heading(run, title), *self.page(page)]
             buttons = self.approve_the_rest(page)
             if number == len(pages) and run.row.state == "active":
-                buttons += [*extra_buttons, *_redo_button(run, page)]
+                buttons += [*extra_buttons, *self.redo_button(page)]
             if buttons and not kind.auto_updated:
                 blocks += [b.DIVIDER, *b.actions(*buttons)]
             ready = not (wait and run.working(page[0].row.leg_id))
@@ -125,6 +125,9 @@ class Layout:
     def approve_the_rest(self, page: Sequence[CardView]) -> list[Block]:
         label = f"{page[0].record.approve_label} the rest ({{}} with no warning)"
         return approve_all_button(self.run, page, label) if len(page) > 1 else []
+
+    def redo_button(self, page: Sequence[CardView]) -> list[Block]:
+        return list(_redo_button(self.run, page))
 
     def checks(self) -> Parts:
         """Draw a message for each leg that has checkers: their results, and what they set aside."""
@@ -136,11 +139,14 @@ class Layout:
         return parts
 
     def stops(self) -> Parts:
-        return stops.messages(self.run, self.stopped_step)
+        return stops.messages(self.run, self.stopped_step, self.answered_step)
 
     def stopped_step(self, step: StepRow) -> list[Block]:
         """Draw why a step has stopped, with the buttons that move it on."""
         return stops.draw(self.run, step, stops.buttons(step))
+
+    def answered_step(self, step: StepRow) -> list[Block]:
+        return stops.draw_answered(self.run, step)
 
     def news(self) -> Parts:
         """Announce what has happened outside, such as a merge."""

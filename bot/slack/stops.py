@@ -12,6 +12,7 @@ from bot.store.tables import StepRow
 
 TEXT_SHOWN = 3500
 """The most characters of a step's text that a message shows. A longer question is attached too."""
+ATTACHED = "\nOnly its start fits here. The whole text is attached below, and your answer covers it all."
 HEADLINES = {
     "skipped": "{}: not checked.",
     "failed": "❌ {} failed.",
@@ -20,8 +21,10 @@ HEADLINES = {
     "unsure": "❓ {}: check whether it arrived.",
 }
 
+DrawStep = Callable[[StepRow], list[Block]]
 
-def messages(run: Run, draw_step: Callable[[StepRow], list[Block]]) -> Parts:
+
+def messages(run: Run, draw_step: DrawStep, draw_answered: DrawStep) -> Parts:
     """Give each step that needs a person a message of its own, since an edited one notifies nobody."""
 
     def stopped(step: StepRow) -> Part:
@@ -40,26 +43,43 @@ def messages(run: Run, draw_step: Callable[[StepRow], list[Block]]) -> Parts:
                 parts |= _long_question(step, step.attempt, step.says or "")
         if step.question and step.remark and step.asked_by:
             # The attempt that has the answer takes over the message of the attempt that asked.
-            title = run.title(step)
-            asked = b.paragraph(
-                b.words(f"{title} asked: ", "bold"), b.words(b.clip(step.question, TEXT_SHOWN))
-            )
-            answer = b.quote(b.user(step.asked_by), b.words(f": {step.remark}"))
-            message = Message(f"{title} has its answer.", [b.rich(asked, answer)])
+            message = Message(f"{run.title(step)} has its answer.", draw_answered(step))
             parts[f"{name} {step.attempt - 1}"] = Part(message)
             parts |= _long_question(step, step.attempt - 1, step.question)
     return parts
 
 
-def draw(run: Run, step: StepRow, controls: Sequence[Block], invite_reply: bool = True) -> list[Block]:
-    hint = ""
-    if step.state == "asking" and invite_reply and not run.row.thread:
-        hint += "\nReply in this thread, or press Answer."
-    if step.state == "asking" and len(step.says or "") > TEXT_SHOWN:
-        hint += "\nOnly its start fits here. The whole text is attached below, and your answer covers it all."
-    cause, _, output = b.clip(step.says or "", TEXT_SHOWN).partition("\n\n")
-    lead = b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{cause}"), b.words(hint, "italic"))
-    return [b.rich(lead, *([b.code(output)] if output.strip() else [])), *b.actions(*controls)]
+def draw(run: Run, step: StepRow, controls: Sequence[Block]) -> list[Block]:
+    lead = [b.words(_headline(run, step), "bold"), b.words(f"\n{_prose_of(step.says or '')}")]
+    if step.state == "asking" and not run.row.thread:
+        lead.append(b.words("\nReply in this thread, or press Answer.", "italic"))
+    return under(lead, step, controls)
+
+
+def under(lead: Sequence[Block], step: StepRow, controls: Sequence[Block]) -> list[Block]:
+    """Draw a step's output and its controls under these opening words."""
+    says = step.says or ""
+    cut = step.state == "asking" and len(says) > TEXT_SHOWN
+    words = b.paragraph(*lead, b.words(ATTACHED if cut else "", "italic"))
+    return [b.rich(words, *output_of(says)), *b.actions(*controls)]
+
+
+def draw_answered(run: Run, step: StepRow) -> list[Block]:
+    """Draw the question that an earlier attempt at the step asked, with its answer."""
+    question = step.question or ""
+    asked = b.paragraph(b.words(f"{run.title(step)} asked: ", "bold"), b.words(_prose_of(question)))
+    answer = b.quote(b.user(step.asked_by or ""), b.words(f": {step.remark}"))
+    return [b.rich(asked, *output_of(question), answer)]
+
+
+def output_of(text: str) -> list[Block]:
+    """Draw what follows the first blank line of a step's text, as code."""
+    output = b.clip(text, TEXT_SHOWN).partition("\n\n")[2]
+    return [b.code(output)] if output.strip() else []
+
+
+def _prose_of(text: str) -> str:
+    return b.clip(text, TEXT_SHOWN).partition("\n\n")[0]
 
 
 def buttons(step: StepRow) -> list[Block]:

@@ -1,5 +1,6 @@
 """`/ship` into a local repository, with real git, the real sandbox and a scripted model."""
 
+import re
 import signal
 import threading
 from functools import partial
@@ -95,6 +96,7 @@ def test_install_is_a_click_of_an_approver_on_the_change_shown(
         start(config=configured(slack, {"path": folder}))
         thread = ship(slack)
         question = thread.says('"extra": "1.0.0"')
+        assert question.words.startswith("❓ Install these dependencies?")
         slack.guest.click(question, "Install")
         slack.told(slack.guest, "Only full members")
         assert "/extra" not in registry.asked
@@ -102,6 +104,8 @@ def test_install_is_a_click_of_an_approver_on_the_change_shown(
         approve_plan(thread)
         thread.says(READY)
     assert "Installed from the branch: package.json" in thread.card("TST-001", "passed")
+    assert '"extra": "1.0.0"' in thread.says("@Ana allowed these dependencies").words
+    assert not re.search("install [0-9a-f]{12}", question.words + thread.words)
 
 
 @pytest.mark.long
@@ -137,6 +141,7 @@ def test_a_suite_that_could_not_run_holds_the_push(slack, start, ship_model, fol
     thread.card("PR-001", "Some checks could not run")
     assert "⚠️ Test" in status(thread, "Review PR-001").words
     assert branches(folder) == []
+    assert thread.says("BASE-001").buttons == thread.says("TST-001").buttons == ["Approve", "Reject"]
 
 
 def test_a_question_is_answered_in_the_thread_but_not_by_a_guest(slack, bot, ship_model):

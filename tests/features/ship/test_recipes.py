@@ -207,6 +207,7 @@ def test_a_fault_in_the_configuration_costs_nothing_and_can_be_shipped_past(sett
         assert next(iter(source.values()))[0] in run.step("recipe_writer").says
         run.again("recipe_writer", WITHOUT_TESTS)
         run.again("clarifier", "After.")
+        assert "you are asked before it is pushed" in run.drawn and "written and tested" not in run.drawn
         run.decide("PLAN-001", "approved")
         pull = run.only("pull request")
         assert (pull.row.gate, pull.row.state) == (True, "open")

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from agents.records.merge import BaseMoved
-from agents.records.recipe import Recipe
+from agents.records.recipe import Recipe, Untested
 from agents.records.ticket import Ticket
-from agents.repositories.installs import approval_of
+from agents.repositories.installs import approval_of, approves
 from agents.ship.recipe_writer import recipe_writer
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, Run
 from bot.engine.walk import rejected_foundation
 from bot.features.ship.recipes import rejected_recipe
 from bot.features.ship.runs import latest_sent, replan_from
-from bot.features.ship.slack import recipes
+from bot.features.ship.slack import installs, recipes
 from bot.features.ship.updates import open_offer
 from bot.routing import Approved, name_of
 from bot.slack import blocks as b
@@ -27,6 +27,10 @@ REPOSITORIES_OFFERED = 3
 UPDATING = (
     "merges the base in as it then is, tests the result and pushes it. A model is called only if the merge "
     "conflicts, alters the branch's own changes or fails a check."
+)
+WRITING = "has the code written and tested, and then pushed to its branch."
+WRITING_UNTESTED = (
+    "has the code written and reviewed. As it can't be tested, you are asked before it is pushed."
 )
 HANDING_OVER = "Nothing more is fixed. The pull request will list what stands, and wait for your approval."
 
@@ -68,7 +72,11 @@ class _TaskCards(CardHook):
         if write := run.routing.writes.get(kind):
             return [f"{label} {card_view.card.does or write.action}."]
         if run.routing.route(name_of(Approved(kind))):
-            return [f"{label} has the code written and tested, and then pushed to its branch.", *usual]
+            untested = any(
+                one.kind == Untested.kind and one.state in ("open", "approved")
+                for one in run.records.values()
+            )
+            return [f"{label} {WRITING_UNTESTED if untested else WRITING}", *usual]
         return usual
 
     def withdraw_warning(self, run: Run, card_view: CardView, usual: str) -> str:
@@ -97,13 +105,15 @@ class ShipLayout(Layout):
         """Offer none among gates: only one of a kind is ever open, and it has its own button."""
         return [] if all(view.row.gate for view in page) else super().approve_the_rest(page)
 
+    def redo_button(self, page: Sequence[CardView]) -> list[Block]:
+        """Offer none where Reject runs the step again. The status message can redo any step with a note."""
+        return [] if page[0].record.on_reject == "repeat" else super().redo_button(page)
+
     def stopped_step(self, step: StepRow) -> list[Block]:
         buttons, target = stops.buttons(step), (step.run_id, step.id)
         match stops.shown_state(step):
             case "asking" if approval := approval_of(step.says or ""):
-                install = b.button("Install", "install", *target, approval, style="primary")
-                instead = b.button("Say what to do instead", "answer", *target)
-                return stops.draw(self.run, step, [install, instead], invite_reply=False)
+                return installs.request(step, approval)
             case "failed" if step.agent:
                 buttons.append(b.button("Retry with a note", "redo", *target))
             case "held" if step.fixes:
@@ -111,6 +121,11 @@ class ShipLayout(Layout):
         if step.agent == recipe_writer.name and not self.run.manual:
             buttons.append(recipes.without_tests_button(step))
         return stops.draw(self.run, step, buttons)
+
+    def answered_step(self, step: StepRow) -> list[Block]:
+        if step.question and step.asked_by and approves(step.question, step.remark or ""):
+            return installs.approved(step.question, step.asked_by)
+        return super().answered_step(step)
 
     def stops(self) -> Parts:
         return super().stops() | recipes.rejection_notice(self.run)
