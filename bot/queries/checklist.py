@@ -1,6 +1,6 @@
 """A run's steps as a short line each: those that have begun, then those to come."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from bot.engine.run import UNFINISHED, Run, title_of
 from bot.engine.walk import upcoming
@@ -21,12 +21,12 @@ TO_COME = "⬜"
 UNDONE = (*UNFINISHED, "declined")
 
 
-def checklist(run: Run) -> Iterator[str]:
-    """Yield the lines. An approval's leg shows only what is undone, as its card tells the rest."""
+def checklist(run: Run, brief: Collection[int] = ()) -> Iterator[str]:
+    """Yield the lines. The `brief` legs show only what is undone, as does one whose card tells the rest."""
     for leg in run.legs.values():
         if run.in_background(leg):
             continue
-        if not run.options.one_leg_at_a_time and leg.subject != run.subject.name:
+        if leg.id in brief or (not run.options.one_leg_at_a_time and leg.subject != run.subject.name):
             yield from (_line(run, leg, step) for step in run.steps(leg) if step.state in UNDONE)
             continue
         shown = (step for step in run.steps(leg) if step.state != "idle" and not run.dropped(step))

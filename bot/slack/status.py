@@ -1,7 +1,7 @@
 """The pieces of a status message, which heads a run's thread: what to do next, and how its steps stand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agents.text import counted, dollars
 from bot.engine.run import STOPPED, WORKING, Check, Run
@@ -73,8 +73,8 @@ def _card_states(run: Run) -> Counter[str]:
     )
 
 
-def step_lines(run: Run, with_cost: bool) -> list[str]:
-    lines = list(checklist(run))[-STEPS_SHOWN:]
+def step_lines(run: Run, with_cost: bool, brief: Collection[int] = ()) -> list[str]:
+    lines = list(checklist(run, brief))[-STEPS_SHOWN:]
     if with_cost and (cost := cost_of(run.session, run.row.id)):
         lines.append(f"Cost: {dollars(cost)}")
     return lines

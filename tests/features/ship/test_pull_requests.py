@@ -60,8 +60,9 @@ def test_a_ticket_goes_all_the_way_to_a_merge(
     assert (len(ship_model.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
     assert (issue.status, pull.title) == ("In Progress", "A person's title")
     assert pull.body.startswith("A person's words.") and pull.sha[:7] in pull.body
-    thread.click(slack.ana, "Reject", "TST-001")
-    slack.told(slack.ana, "FBK-001 has been approved since")
+    thread.click(slack.ana, "Open", "TST-001")
+    slack.ana.click(slack.wait(lambda: slack.ana.modal), "Reject")
+    slack.wait(lambda: "FBK-001 has been approved since" in slack.ana.modal.words)
 
     calc_hub.merge(pull.number)
     thread.says("was merged")

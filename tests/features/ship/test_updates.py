@@ -369,5 +369,10 @@ def test_one_click_in_slack_brings_the_pull_request_up_to_date(slack, connect, c
     repos.git(tmp_path / "calc", "push", "--quiet", calc_hub.repo.path, "trunk")
     status(thread, "The branch is behind trunk.")
     thread.click(slack.bo, "Bring up to date", "merges cleanly")
-    thread.says("PR-002 is ready")
+    thread.says("The branch is updated, and PR-002 is ready")
+    shown = status(thread, "Ready for a person")
+    assert "up to date (UPD-001):\n✅ Merge" in shown.words
+    assert not any(earlier in shown.words for earlier in ("Clarify", "Implement", "Sending"))
+    assert any(link.endswith("/acme/calc/pull/1") for link in shown.links)
+    assert thread.says("PR-001  ·  calc  ·  an earlier round").words.count("Secrets: none") == 1
     assert calc_hub.repo.git("rev-parse", f"{calc_hub.pulls[0].sha}^2") == trunk

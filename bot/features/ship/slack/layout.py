@@ -12,7 +12,7 @@ from bot.engine.run import STOPPED, Run
 from bot.engine.walk import rejected_foundation
 from bot.features.ship.recipes import rejected_recipe
 from bot.features.ship.runs import latest_sent, replan_from
-from bot.features.ship.slack import installs, recipes
+from bot.features.ship.slack import installs, recipes, rounds
 from bot.features.ship.updates import open_offer
 from bot.routing import Approved, name_of
 from bot.slack import blocks as b
@@ -92,18 +92,24 @@ class ShipLayout(Layout):
         return headline(self.run)
 
     def status(self) -> Message:
-        lines = status.step_lines(self.run, with_cost=True)
+        lines, pushes = rounds.step_lines(self.run), _pushes(self.run)
+        where = [b.rich(b.paragraph(_place(receipt))) for _, receipt in pushes[-1:]]
         steps = [b.section(b.plain("\n".join(lines)))] if lines else []
-        return status.message(self.run, self.headline(), steps, self.run_buttons())
+        return status.message(self.run, self.headline(), [*where, *steps], self.run_buttons())
 
     def run_buttons(self) -> list[Block]:
         run = self.run
         waits_for_a_person = run.row.state == "active" and not run.working() and run.unfinished
         return [*super().run_buttons(), *([status.cancel_button(run)] if waits_for_a_person else [])]
 
+    def page(self, cards: Sequence[CardView]) -> list[Block]:
+        outdated, current = rounds.split(cards)
+        return [*(rounds.line(self.run, view) for view in outdated), *super().page(current)]
+
     def approve_the_rest(self, page: Sequence[CardView]) -> list[Block]:
         """Offer none among gates: only one of a kind is ever open, and it has its own button."""
-        return [] if all(view.row.gate for view in page) else super().approve_the_rest(page)
+        _, shown = rounds.split(page)
+        return [] if all(view.row.gate for view in shown) else super().approve_the_rest(shown)
 
     def redo_button(self, page: Sequence[CardView]) -> list[Block]:
         """Offer none where Reject runs the step again. The status message can redo any step with a note."""
@@ -133,14 +139,12 @@ class ShipLayout(Layout):
     def news(self) -> Parts:
         """Announce the pushed branch or the pull request, and then what became of it."""
         parts = Parts()
-        for step in self.run.steps():
-            if step.agent is None and step.state == "done" and (receipt := step.says):
-                name = self.run.legs[step.leg_id].subject
-                is_url = receipt.startswith(("https://", "http://"))
-                lead = b.words(f"👉 {name} is ready for a person to review: ", "bold")
-                line = b.paragraph(lead, b.link(receipt, receipt) if is_url else b.words(receipt))
-                blocks = [b.rich(line), b.context(b.plain("To ask for a change, reply in this thread."))]
-                parts[f"written {name}"] = Part(Message(f"{name} is ready: {receipt}", blocks))
+        for name, receipt in _pushes(self.run):
+            updated = "The branch is updated, and " if parts else ""
+            lead = b.words(f"👉 {updated}{name} is ready for a person to review: ", "bold")
+            invitation = b.context(b.plain("To ask for a change, reply in this thread."))
+            blocks = [b.rich(b.paragraph(lead, _place(receipt))), invitation]
+            parts[f"written {name}"] = Part(Message(f"{name} is ready: {receipt}", blocks))
         return parts | super().news()
 
     def stale_notices(self) -> Parts:
@@ -158,6 +162,16 @@ def under_way(url: str | None) -> Message:
     text = "That is already under way"
     link = [b.words(": "), b.link(url, "open its thread")] if url else []
     return Message(f"{text}.", [b.rich(b.paragraph(b.words(text), *link, b.words(".")))])
+
+
+def _pushes(run: Run) -> list[tuple[str, str]]:
+    """Return the id of each pull request that was sent, with its address or where its branch is."""
+    done = (step for step in run.steps() if step.agent is None and step.state == "done")
+    return [(run.legs[step.leg_id].subject, step.says) for step in done if step.says]
+
+
+def _place(receipt: str) -> Block:
+    return b.link(receipt, receipt) if receipt.startswith(("https://", "http://")) else b.words(receipt)
 
 
 def _approve_label(card_view: CardView) -> str:
