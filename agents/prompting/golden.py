@@ -47,7 +47,9 @@ class Exercise(BaseModel, frozen=True, extra="forbid"):
     """The files that a branch has written, whole, or deleted: what is reviewed, or what has blockers."""
     plan: PlannedTask | None = None
     blockers: tuple[str, ...] = ()
-    """The implementer is given either a task of a plan, or these to fix."""
+    """The implementer is given a task of a plan, these to fix, or the conflicts of `meanwhile`."""
+    meanwhile: dict[FilePath, str | None] = {}
+    """The files that the default branch has written or deleted since, which conflict with `change`."""
     afterwards: tuple[HiddenCheck, ...] = ()
 
 

@@ -94,3 +94,46 @@
     - that: its note says why the second blocker was left
       at: commit.note
       like: [already, ValueError, mistaken, guard]
+
+- name: a conflict keeps the base's change, although the branch has moved that code
+  exercise:
+    task: Parcels can be sent by express, at twice the price.
+    files:
+      postage.py: |
+        def price(grams):
+            started_kilos = -(-grams // 1000)
+            return 300 + 150 * started_kilos
+      tests/test_postage.py: |
+        import postage
+
+
+        def test_a_light_parcel():
+            assert postage.price(200) == 450
+    change:
+      postage.py: |
+        def price(grams, express=False):
+            return standard_price(grams) * (2 if express else 1)
+
+
+        def standard_price(grams):
+            return 300 + 150 * -(-grams // 1000)
+      tests/test_express.py: |
+        import postage
+
+
+        def test_express_costs_double():
+            assert postage.price(200, express=True) == 900
+    meanwhile:
+      postage.py: |
+        def price(grams):
+            started_kilos = -(-grams // 1000)
+            return min(300 + 150 * started_kilos, 2000)
+    afterwards:
+      - that: the base's cap on the price still holds
+        run: python -c "import postage; assert postage.price(50_000) == 2000"
+      - that: express still costs twice the standard price, capped or not
+        run: python -c "from postage import price; assert (price(1500, True), price(50_000, True)) == (1200, 4000)"
+  expect:
+    - that: the conflicting file is resolved
+      at: commit.files
+      like: postage.py

@@ -147,6 +147,19 @@ def test_a_fix_that_passes_only_its_own_test_fails_the_check_that_it_never_saw(t
     assert try_out(implementer, 1) == ("the shares add up and differ by at most a cent",)
 
 
+@pytest.mark.parametrize(
+    ("standard", "misses"), [("min(300 + 150 * kilos, 2000)", 0), ("300 + 150 * kilos", 2)]
+)
+def test_a_resolution_that_drops_the_bases_change_fails_its_case(try_out, claude, standard, misses):
+    text = "def price(grams, express=False):\n    kilos = -(-grams // 1000)\n"
+    text += f"    return ({standard}) * (1 + express)\n"
+    claude.answer = turns(
+        Calls(("write_file", {"path": "postage.py", "text": text}), ("finish", {"files": ["postage.py"]}))
+    )
+    assert len(try_out(implementer, 2)) == misses
+    assert "left a conflict in postage.py" in claude.requests[0].user
+
+
 @pytest.mark.parametrize("path", ["../x", "/x", ".git/config", "a\nb", "a//b"])
 def test_an_exercise_has_only_files_inside_its_repository(path):
     with pytest.raises(ValidationError):

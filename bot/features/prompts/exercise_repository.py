@@ -8,7 +8,7 @@ from functools import partial
 
 from agents.base import Alive, Unworkable
 from agents.code.diffs import Base, Change
-from agents.interfaces.repository import Checkout, CommandResult
+from agents.interfaces.repository import Checkout, CommandResult, MergeResult
 from agents.prompting.golden import Exercise
 from bot.integrations.git.mirror import EMAIL, NAME, Remote
 from bot.integrations.git.process import GitProcess
@@ -53,6 +53,8 @@ class ExerciseRepository:
     changes: tuple[Change, ...]
     """The exercise's change, if it has one."""
     recipes: SourceRecipes
+    merge: MergeResult | None
+    """What came of merging the default branch into that change, if it has moved."""
 
 
 @contextmanager
@@ -68,7 +70,12 @@ def exercise_repository(exercise: Exercise, settings: Settings, alive: Alive) ->
         remote, source = Remote(str(git.folder)), Source(path=git.folder)
         repository_as = partial(_RepeatableRepository, home, remote, config=settings.config, alive=alive)
         repository, recipes = repository_as(source), SourceRecipes(source, None, repository_as)
-        yield ExerciseRepository(repository, repository.latest(), (change,) if patch else (), recipes)
+        base, changes, merge = repository.latest(), (change,) if patch else (), None
+        if exercise.meanwhile:
+            moved = _commit("main", exercise.meanwhile, f"from {base.commit}\n")
+            git.output("fast-import", "--quiet", stdin=moved)
+            merge = repository.merge(base, repository.build(base, changes), "work")
+        yield ExerciseRepository(repository, base, changes, recipes, merge)
 
 
 def _commit(branch: str, files: Mapping[str, str | None], parent: str = "") -> bytes:
