@@ -7,20 +7,24 @@ from typing import Any, Self, cast
 from pydantic import BaseModel
 
 from agents.base import Context, Draft, Remark
+from agents.code.diffs import Change
 from agents.interfaces.recipes import Recipes
 from agents.interfaces.repository import Repository
 from agents.prompting.golden import Exercise
 from agents.records import Ask, Record, Ref, Saved
 from agents.records.commit import Commit
 from agents.records.findings import Finding, Review
+from agents.records.merge import Merge
 from agents.records.plan import Plan, PlannedTask, Rehearsal
 from agents.records.recipe import Recipe
 from agents.records.task import Feedback, Task
 from agents.tools import Progress, Tool
-from bot.features.prompts.exercise_repository import ExerciseRepository
+from bot.features.prompts.exercise_repository import COMMIT_TIME, ExerciseRepository
 from bot.routing import AnyAgent
 
 Converse = Callable[[dict[str, object], Sequence[Tool[Any]], Progress | None], Any]
+SOURCE = Ref(id="EXERCISE", hash="")
+"""Stands for the record that started a real step's route."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class ExerciseContext:
     remarks: Sequence[Remark] = ()
     spent_usd: float = 0
     afresh: bool = False
+    source: Ref = SOURCE
     interfaces: Mapping[object, object] = field(default_factory=dict)
 
     @property
@@ -128,8 +133,10 @@ def why_unsuited(agent: AnyAgent, exercise: Exercise) -> str | None:
         return f"{agent.name} takes no exercise. Give its case the prompt's material."
     if job is _review and all(exercise.files.get(path) == text for path, text in exercise.change.items()):
         return "The reviewer's exercise needs a change."
-    if job is _implement and bool(exercise.plan) == bool(exercise.blockers):
-        return "The implementer's exercise needs either a plan or blockers."
+    if job is _implement and sum(map(bool, (exercise.plan, exercise.blockers, exercise.meanwhile))) != 1:
+        return "The implementer's exercise needs either a plan or blockers, or `meanwhile` for a conflict."
+    if exercise.meanwhile and not (job is _implement and exercise.change):
+        return "`meanwhile` is for the implementer's exercise, and needs a change to conflict with."
     return None
 
 
@@ -159,6 +166,9 @@ def _implement(
     agent: AnyAgent, exercise: Exercise, prepared: ExerciseRepository, ctx: ExerciseContext
 ) -> ExerciseResult:
     plan, earlier = _branch(exercise, prepared, exercise.task.strip())
+    if merge := prepared.merge:
+        change = Change(message="Merge main", patch=merge.patch, at=COMMIT_TIME, merges=merge.base)
+        earlier.append(Merge(change=change, files=(), conflicts=merge.conflicts, built_on=(SOURCE,)))
     subject = plan if exercise.plan else Feedback(url="", points=exercise.blockers, seen=())
     records = agent.run(subject, cast("Context", replace(ctx, made=[plan, *earlier], task=exercise.plan)))
     assert not isinstance(records, Ask)

@@ -58,6 +58,7 @@ def test_a_projects_exercise_reaches_neither_the_network_nor_the_host(prompt_fol
         port = listener.getsockname()[1]
         checks = [{"that": "it runs", "run": f": >{tmp_path}/touched; : >/dev/tcp/127.0.0.1/{port}; true"}]
         files = [{"a.txt": "a\n"}, {"requirements.txt": f"http://127.0.0.1:{port}/a-1-py3-none-any.whl\n"}]
+        files.append(files[0])
         cases = [
             {
                 "name": case.name,
@@ -72,7 +73,7 @@ def test_a_projects_exercise_reaches_neither_the_network_nor_the_host(prompt_fol
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    assert "Golden cases passed: 1 → 1 of 1" in card(run).record.report
+    assert "Golden cases passed: 2 → 2 of 2" in card(run).record.report
     assert "an exercise has no network" in card(run).warnings[0] and not (tmp_path / "touched").exists()
 
 
