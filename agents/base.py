@@ -218,6 +218,8 @@ class Agent(ABC, Generic[In, Out]):
     """Whether `run_offline`'s result is shown at once, and `complete` then adds the model's part."""
     optional: ClassVar[bool] = False
     """Whether it is skipped when there is no API key, where another agent would fail."""
+    seldom_needed: ClassVar[bool] = False
+    """Whether it usually has nothing to do, so that its step is not listed among those to come."""
     most_turns: ClassVar[int | None] = None
     """The turns after which its tool loop asks whether to go on, if fewer than the configuration's."""
     steerable: ClassVar[bool] = True

@@ -11,6 +11,7 @@ from agents.base import Agent, Context
 from agents.code.weakening import keeps_configuration
 from agents.records import Ask, Record
 from agents.records.plan import Instruction, Plan, PlannedTask
+from agents.records.recipe import Untested
 from agents.repositories import installs
 from agents.repositories.branch import Branch, base_to_plan_from, repository_of, task_of
 from agents.repositories.material import house_rules, notes, ticket
@@ -127,6 +128,7 @@ class Planner(Agent[Record, Plan]):
                 **house_rules(repository, base),
                 **orientation(repository.files(base.commit), f"{task.title}\n{task.description}", checkout),
                 **_history(ctx),
+                "untested": bool(ctx.step.so_far(Untested)),
             }
             try:
                 plan = ctx.converse(study.tools(), study, commit=base.commit, **material)

@@ -35,6 +35,7 @@ class RecipeWriter(Agent[Task, BaseCheck | Recipe | Untested]):
     tier = "standard"
     reply = SubmitRecipe
     optional = True
+    seldom_needed = True
     most_turns = 15
     steerable = False
 

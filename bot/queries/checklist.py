@@ -32,7 +32,7 @@ def checklist(run: Run, brief: Collection[int] = ()) -> Iterator[str]:
         shown = (step for step in run.steps(leg) if step.state != "idle" and not run.dropped(step))
         yield from (_line(run, leg, step) for step in shown)
         for slot in upcoming(run, leg):
-            if slot.agent:
+            if slot.agent and not slot.agent.seldom_needed:
                 title = title_of(slot.agent, slot.name, bool(slot.fixes))
                 yield f"{TO_COME} {title}{_topic(run, leg, slot.task)}"
 

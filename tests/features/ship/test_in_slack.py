@@ -104,7 +104,7 @@ def test_install_is_a_click_of_an_approver_on_the_change_shown(
         approve_plan(thread)
         thread.says(READY)
     assert "Installed from the branch: package.json" in thread.card("TST-001", "passed")
-    assert '"extra": "1.0.0"' in thread.says("@Ana allowed these dependencies").words
+    assert '"extra": "1.0.0"' in thread.says("@Ana Ruiz allowed these dependencies").words
     assert not re.search("install [0-9a-f]{12}", question.words + thread.words)
 
 
@@ -137,6 +137,7 @@ def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
 def test_a_suite_that_could_not_run_holds_the_push(slack, start, ship_model, folder):
     start(config=configured(slack, {"path": folder, "checks": ["tox"]}))
     thread = ship(slack)
+    thread.click(slack.ana, "Plan without tests", "tox: command not found")
     approve_plan(thread)
     thread.card("PR-001", "Some checks could not run")
     assert "⚠️ Test" in status(thread, "Review PR-001").words

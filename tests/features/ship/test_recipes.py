@@ -68,8 +68,10 @@ def test_a_recipe_is_shown_whole_and_its_approval_lets_the_change_be_tested(ship
     model.will("recipe_writer", [("try_command", trial)], recipe(setup=["echo made > made.txt"]))
     run = ship("Add a total for Zanzibar.", go=False)
     control.reply(run.engine, run.id, "1.0", "Zanzibar is urgent.", "ana")
+    assert "⬜ Clarify" in run.drawn and "Test set-up" not in run.drawn
     run.drain()
     assert (run.steps, asked(model)) == (WAITING, {"recipe_writer"})
+    assert "✅ Test set-up" in run.drawn
     assert "in eu" in model.results("recipe_writer")[0].text
     assert "Zanzibar" not in str([request.body for request in model.requests["recipe_writer"]])
     card = run.card("RCP-001").card
@@ -78,6 +80,7 @@ def test_a_recipe_is_shown_whole_and_its_approval_lets_the_change_be_tested(ship
 
     run.decide("RCP-001", "approved")
     run.again("clarifier", "After.")
+    assert "without them" not in model.requests["planner"][0].user
     run.decide("PLAN-001", "approved")
     assert run.only("test result").record.state == "passed"
     assert subjects(folder) == ["feat(invoice): add a total"]
@@ -207,6 +210,7 @@ def test_a_fault_in_the_configuration_costs_nothing_and_can_be_shipped_past(sett
         assert next(iter(source.values()))[0] in run.step("recipe_writer").says
         run.again("recipe_writer", WITHOUT_TESTS)
         run.again("clarifier", "After.")
+        assert "chosen to go on without them" in model.requests["planner"][0].user
         assert "you are asked before it is pushed" in run.drawn and "written and tested" not in run.drawn
         run.decide("PLAN-001", "approved")
         pull = run.only("pull request")

@@ -34,12 +34,12 @@ def step_lines(run: Run) -> list[str]:
 
 def split(page: Sequence[CardView]) -> tuple[list[CardView], list[CardView]]:
     """Return the page's cards that a later round has made again, and the others."""
-    latest = max((view.row.leg_id for view in page), default=0)
+    latest = max((view.row.leg_id or 0 for view in page), default=0)
 
     def is_outdated(view: CardView) -> bool:
         waits = view.row.gate and view.row.state == "open"
         repeated = isinstance(view.record, Review | CheckResult | PullRequest)
-        return repeated and view.row.leg_id < latest and not waits
+        return repeated and (view.row.leg_id or latest) < latest and not waits
 
     return [*filter(is_outdated, page)], [view for view in page if not is_outdated(view)]
 
