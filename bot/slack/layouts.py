@@ -109,7 +109,7 @@ class Layout:
     def pages(self, kind: type[Record], extra_buttons: Sequence[Block] = (), wait: bool = False) -> Parts:
         """Draw the cards of one kind. With `wait`, a page is not posted until its route has finished."""
         run, parts = self.run, Parts()
-        pages = paginate(run, [view for view in self.cards if type(view.record) is kind])
+        pages = self.paginate([view for view in self.cards if type(view.record) is kind])
         for number, page in enumerate(pages, 1):
             title = kind.plural if len(pages) == 1 else f"{kind.plural} ({number} of {len(pages)})"
             blocks = [*heading(run, title), *self.page(page)]
@@ -121,6 +121,9 @@ class Layout:
             ready = not (wait and run.working(page[0].row.leg_id))
             parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page)
         return parts
+
+    def paginate(self, cards: Sequence[CardView]) -> list[list[CardView]]:
+        return paginate(self.run, cards)
 
     def approve_the_rest(self, page: Sequence[CardView]) -> list[Block]:
         label = f"{page[0].record.approve_label} the rest ({{}} with no warning)"

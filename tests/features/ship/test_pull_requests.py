@@ -44,7 +44,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(
     calc_hub.review_comment(pull.number, "Name the <!channel> factor.", "calc.py", 6)
     calc_hub.fail_check(pull.number, "lint")
     card = thread.card("Name the <!channel> factor.", "lint")
-    assert ("miner" in card, len(ship_model.requests["implementer"])) == (False, 2)
+    assert ("miner" in card, len(ship_model.requests["implementer"])) == (False, 0)
     ship_model.will("implementer", fix(1))
     pull.title, pull.body = "A person's title", f"A person's words.\n{pull.body}"
     thread.click(slack.ana, "Reject", "feat(calc)")

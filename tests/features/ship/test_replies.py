@@ -44,6 +44,7 @@ def test_replies_share_one_card_and_one_that_comes_during_a_fix_gets_the_next(
     replied.set()
     thread.says(f"PR-002 {READY}")
     assert "Name the factor" not in thread.card("Bo Lind, in Slack: Round it too", "FBK-002")
+    assert "Name the factor" not in thread.says("Bo Lind, in Slack: Round it too").words
     assert "FIX = 1" in repos.git(folder, "show", f"{branches(folder)[0]}:calc.py")
     assert ship_model.requests["implementer"][-1].user.count("mind the zeros") == 1
     assert not any("Round it too" in request.user for request in claude.requests)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agents.records.merge import BaseMoved
 from agents.records.recipe import Recipe, Untested
+from agents.records.task import Feedback
 from agents.records.ticket import Ticket
 from agents.repositories.installs import approval_of, approves
 from agents.ship.recipe_writer import recipe_writer
@@ -101,6 +102,11 @@ class ShipLayout(Layout):
         run = self.run
         waits_for_a_person = run.row.state == "active" and not run.working() and run.unfinished
         return [*super().run_buttons(), *([status.cancel_button(run)] if waits_for_a_person else [])]
+
+    def paginate(self, cards: Sequence[CardView]) -> list[list[CardView]]:
+        """Give each card that starts a round its own message, since an edited one notifies nobody."""
+        apart = any(isinstance(view.record, Feedback | BaseMoved) for view in cards)
+        return [[view] for view in cards] if apart else super().paginate(cards)
 
     def page(self, cards: Sequence[CardView]) -> list[Block]:
         outdated, current = rounds.split(cards)
