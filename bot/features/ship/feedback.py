@@ -10,7 +10,7 @@ from agents.text.credentials import masked
 from bot.engine.core import Engine
 from bot.engine.run import UNDECIDED, UNFINISHED, Run
 from bot.engine.walk import WRITE, leg_of, upcoming
-from bot.features.ship.runs import latest_sent
+from bot.features.ship.runs import latest_sent, waiting_pull
 from bot.store import records
 from bot.store.tables import RecordRow, SteerRow
 
@@ -19,13 +19,18 @@ MAX_POINTS = 12
 
 def takes_replies(run: Run) -> bool:
     """Return whether a reply in the run's thread is feedback. One that a step waits for is its answer."""
-    return bool(latest_sent(run)) and not any(step.state == "asking" for step in run.steps())
+    return _is_written(run) and not any(step.state == "asking" for step in run.steps())
+
+
+def _is_written(run: Run) -> bool:
+    """Return whether the branch is pushed or waits to be, so that no agent is left to steer."""
+    return bool(latest_sent(run) or waiting_pull(run))
 
 
 def add_reply(engine: Engine, run_id: int, origin: str, by: str, point: str) -> str | None:
     """Keep a reply, once for each `origin`. Return the id of its card, or None if that has to wait."""
     with engine.change(run_id) as run:
-        if latest_sent(run) and origin not in _replies(run):
+        if _is_written(run) and origin not in _replies(run):
             run.session.add(SteerRow(run_id=run_id, origin=origin, by=by, text=masked(point), for_card=True))
             run.session.flush()
             run.log(by, "commented", run.subject.name)

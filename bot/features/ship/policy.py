@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from agents.records import Record
 from agents.records.merge import BaseMoved
-from agents.records.pull_request import PullRequest
 from agents.records.task import Feedback, Task
 from bot.engine.policy import Policy
 from bot.engine.run import Refused, Run
 from bot.features.ship import feedback
+from bot.features.ship.runs import waiting_pull
 from bot.store.tables import RecordRow
 
 
@@ -31,5 +31,5 @@ class FollowUpPolicy(Policy):
         """Refuse while an earlier push waits, as approving that later would take this work off the branch."""
         if isinstance(offer := run.read(row), BaseMoved) and offer.obstacle:
             raise Refused(offer.obstacle)
-        if waiting := next((gate for gate in run.waits_at if gate.kind == PullRequest.kind), None):
+        if waiting := waiting_pull(run):
             raise Refused(f"{waiting.name} has not been pushed yet. Approve or reject it first.")

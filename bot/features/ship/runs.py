@@ -54,6 +54,11 @@ def latest_sent(run: Run) -> RecordRow | None:
     return pulls[-1] if pulls and not run.ended and run.row.state != "forgotten" else None
 
 
+def waiting_pull(run: Run) -> RecordRow | None:
+    """Return the pull request that waits for approval before it is pushed."""
+    return next((gate for gate in run.waits_at if gate.kind == PullRequest.kind), None)
+
+
 def open_pull(run: Run) -> RecordRow | None:
     """Return the latest pull request that was sent to GitHub, until it is merged or closed."""
     row = latest_sent(run)

@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from tests.support import repos
-from tests.support.ship.jobs import approve_plan, blocker, branches, configured, fix, ship, status
+from tests.support.ship import plans
+from tests.support.ship.jobs import PYTHON, approve_plan, blocker, branches, configured, fix, ship, status
 
 READY = "is ready for a person to review"
 
@@ -51,6 +52,19 @@ def test_replies_share_one_card_and_one_that_comes_during_a_fix_gets_the_next(
 
     thread.click(slack.ana, "Reject", "Bo Lind, in Slack: Round it too")
     assert "FBK-003" not in status(thread, "Ready for a person").words + thread.words
+
+
+@pytest.mark.long
+def test_a_reply_while_the_first_push_waits_gets_a_card_after_it(slack, start, folder, ship_model):
+    ship_model.replies["planner"] = [PYTHON.plan(more=[plans.deletes("tests/test_calc.py")])]
+    start(config=configured(slack, {"path": folder}))
+    thread = ship(slack)
+    approve_plan(thread)
+    status(thread, "Review PR-001")
+    slack.bo.say(slack.channel, "Keep the old test", thread.ts)
+    slack.told(slack.bo, "once PR-001 is pushed")
+    thread.click(slack.ana, "Approve", "PR-001")
+    assert "Fix these" in thread.card("Bo Lind, in Slack: Keep the old test")
 
 
 @pytest.mark.long
