@@ -8,7 +8,7 @@ from dataclasses import replace
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import cargo, go, node, python
 from bot.sandbox.conventions.declared.makefile import TEST_TARGETS, Makefile
-from bot.sandbox.conventions.installation import Installation, Step, Tree
+from bot.sandbox.conventions.installation import Installation, Step, Tree, wrong_values_as_failure
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import Language, product_folders, projects
 
@@ -24,6 +24,7 @@ _BUILD = re.compile(
 _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
 
 
+@wrong_values_as_failure()
 def checks(tree: Tree) -> list[Command]:
     found = [command for project in projects(tree, LANGUAGES) for command in project.checks]
     target = Makefile(tree).first_of(TEST_TARGETS)
@@ -32,11 +33,13 @@ def checks(tree: Tree) -> list[Command]:
     return sorted(found, key=lambda command: _ORDER.index(command.kind))
 
 
+@wrong_values_as_failure()
 def reads(tree: Tree) -> set[str]:
     """Return the files that the conventional installation reads."""
     return {path for project in projects(tree, LANGUAGES) for path in project.reads()}
 
 
+@wrong_values_as_failure()
 def lock(tree: Tree, path: str) -> tuple[Lock, Tree] | None:
     """Return how a lock is updated, with the files of its project."""
     folder, name = posixpath.split(path)
@@ -54,6 +57,7 @@ def configured(line: str) -> Command:
     return Command("lint" if others == commands else "build", line)
 
 
+@wrong_values_as_failure()
 def installation(tree: Tree, setup: Sequence[str] | None) -> Installation:
     if setup is None:
         return sum((project.installation() for project in projects(tree, LANGUAGES)), Installation())

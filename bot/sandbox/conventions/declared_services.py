@@ -9,7 +9,7 @@ import yaml
 
 from agents.interfaces.environment import Service
 from bot.sandbox.conventions.declared import workflows
-from bot.sandbox.conventions.installation import Tree
+from bot.sandbox.conventions.installation import Tree, wrong_values_as_failure
 from bot.sandbox.services import Server
 
 _COMPOSE_FILES = (
@@ -24,6 +24,7 @@ _SUBSTITUTION = re.compile(r"\$\$|\$(\w+)|\$\{(\w+)(?::?-([^}]*)|:?\?[^}]*)?\}")
 _EXPRESSION = re.compile(r"\$\{\{\s*env\.(\w+)\s*\}\}")
 
 
+@wrong_values_as_failure()
 def servers(tree: Tree, configured: Sequence[Service] | None, variables: Mapping[str, str]) -> list[Server]:
     """Return the configured services, or else the declared ones, with each login that the repository uses.
 

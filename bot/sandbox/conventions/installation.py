@@ -1,13 +1,19 @@
 """What each language's conventions share: the files that they read, and the installation that they return."""
 
+import logging
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from agents.base import Failure
+from agents.text import clipped
 from bot.sandbox.toolchains import Toolchain, Toolchains
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -135,3 +141,15 @@ def reachable(tree: Tree, first: Iterable[str], referred: Callable[[Tree, str], 
             found.add(path)
             waiting += referred(tree, path)
     return found
+
+
+@contextmanager
+def wrong_values_as_failure() -> Iterator[None]:
+    """Fail with a cause where a manifest parses, but has a number where a list belongs, or the like."""
+    try:
+        yield
+    except (TypeError, AttributeError, ValueError, LookupError) as error:
+        log.warning("A manifest could not be read.", exc_info=True)
+        raise Failure(
+            f"A manifest, lock or workflow has a value of the wrong kind: {clipped(str(error))}"
+        ) from error

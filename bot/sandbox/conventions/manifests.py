@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from bot.sandbox.conventions import node, node_installers, python, reads
-from bot.sandbox.conventions.installation import Tree, named_paths, reachable
+from bot.sandbox.conventions.installation import Tree, named_paths, reachable, wrong_values_as_failure
 
 _LOCKS = {
     "package.json": node_installers.LOCKS,
@@ -51,6 +51,7 @@ def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.fullmatch(path)) and not _SAMPLE.search(path)
 
 
+@wrong_values_as_failure()
 def read_by_setup(tree: Tree, setup: Sequence[str] | None) -> set[str]:
     if setup is None:
         return reads(tree)
@@ -62,6 +63,7 @@ def read_by_setup(tree: Tree, setup: Sequence[str] | None) -> set[str]:
     return reachable(tree, first, python.referred) | reachable(tree, first, node.referred)
 
 
+@wrong_values_as_failure()
 def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> ManifestChanges:
     differing = sorted({path for path, _ in base.blobs.items() ^ branch.blobs.items()})
     if not differing:
