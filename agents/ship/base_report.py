@@ -26,6 +26,7 @@ _NO_NETWORK = re.compile(
 _ERROR = re.compile(
     r"^(?:E +)?((?:[\w.]*(?:Error|Exception|ImproperlyConfigured)|error(?:\[\w+\])?): .+)", re.M
 )
+_ROOT_CAUSE = re.compile(r"^Caused by: (\S.+)", re.M)
 _SET_CHECKS = "Set the repository's `checks` in countersign.toml to the command that runs its tests."
 _SET_EITHER = "Set the repository's `setup`, `checks` or `env` in countersign.toml."
 
@@ -170,9 +171,8 @@ def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict,
                 "could not run",
                 f'needs a server. Add "{service}" to the repository\'s `services` in countersign.toml.',
             )
-    error = (
-        f" It says: {clipped(masked(found[1]), 200).rstrip('.')}." if (found := _ERROR.search(text)) else ""
-    )
+    found = _ROOT_CAUSE.search(text) or _ERROR.search(text)
+    error = f" It says: {clipped(masked(found[1]), 200).rstrip('.')}." if found else ""
     if not totals.started(ran):
         return "could not run", f"fails with no sign that any test ran.{error} {_SET_EITHER}"
     if told.unloaded > told.passed + told.failed:

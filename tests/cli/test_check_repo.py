@@ -80,6 +80,11 @@ def test_an_index_that_does_not_answer_is_named_in_the_report(tmp_path):
     assert f"could not reach {address}" in report["cause"] and "mirror" in report["cause"]
 
 
+def test_tests_that_can_not_start_are_reported_with_the_error_behind_the_first(tmp_path, check):
+    make_repo(tmp_path / "app", {"log": "Error: no worker started\nCaused by: TypeError: too old\n"})
+    assert "It says: TypeError: too old." in check(checks=["cat log; false"]).stdout
+
+
 def test_a_repository_without_tests_needs_no_configuration_to_be_told_so(tmp_path, check):
     make_repo(tmp_path / "app", {"README": ""})
     done = check("--json")

@@ -109,6 +109,29 @@ def test_nothing_that_a_test_script_begins_with_keeps_its_tests_from_running(fil
     assert checks(files) == wanted
 
 
+@pytest.mark.parametrize(
+    "test", ['pnpm run "/^test:[a-z]*$/"', "run-p test:*", "npm-run-all -s 'test:style' test:unit"]
+)
+def test_scripts_that_a_pattern_names_are_spelled_out_one_by_one(test):
+    named = {"test:style": "eslint .", "test:unit": "vitest run", "test:unit:watch": "vitest"}
+    assert checks(scripts(test=test, **named)) == [("test", "vitest run"), ("lint", "eslint .")]
+
+
+def test_scripts_that_must_run_side_by_side_are_left_to():
+    line = "run-p --race serve browse"
+    assert checks(scripts(test=line, serve="vite", browse="wdio")) == [("test", line)]
+
+
+def test_a_post_script_that_its_script_calls_is_run_once():
+    files = scripts(build="tsc && pnpm run postbuild", postbuild="mv out dist")
+    assert checks(files) == [("build", "tsc && mv out dist")]
+
+
+def test_a_formatter_that_the_test_script_begins_with_is_a_linter():
+    files = scripts(test="npm run format && mocha", format="./tidy.js")
+    assert checks(files) == [("test", "mocha"), ("lint", "./tidy.js")]
+
+
 def test_a_workspace_with_no_script_of_its_own_checks_each_member_after_those_that_it_needs():
     both = {"build": "tsc", "test": "jest"}
     files = {

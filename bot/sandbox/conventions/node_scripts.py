@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from agents.interfaces.repository import Command
@@ -11,11 +12,17 @@ _CALL = re.compile(
     r"(?:(?:-s|--silent) )?(?P<name>[\w:.-]+)(?: (?:-s|--silent))?"
     r"(?: --(?P<arguments> [^;&|()]*?))?(?= *(?:$|[;&|)]))"
 )
+# With an option, such as one that ends a server when the tests are done, it is left as it is.
+_CALL_OF_SEVERAL = re.compile(
+    r"""(?:^|(?<=&&)) *(?:pnpm run ["']?/(?P<pattern>[^/\s]+)/["']?"""
+    r"""|(?:run-[sp]|npm-run-all(?: -[sp]| --(?:serial|parallel))?)(?P<globs>(?: ["']?\w[\w:.*-]*["']?)+))"""
+    r" *(?=$|&&)"
+)
 _BETWEEN_ANDS = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^&]|(?<=>)&)+""")
 _SHARES_A_SHELL = re.compile(
     r"[;()`\n]|\|\||(?<![&>])&(?!&)|(?:^|&& *)(?:(?:cd|export|set|source|\.) |\w+=\S* *&&)"
 )
-_LINTS = re.compile(r"(?:npx )?(?:\S*lint|prettier|standard|xo|biome|tsc .*--noEmit)\b(?!\S*test)")
+_LINTS = re.compile(r"(?:npx )?(?:\S*lint|format|fmt|prettier|standard|xo|biome|tsc .*--noEmit)\b(?!\S*test)")
 _BUILDS = re.compile(r"(?:npx )?(?:build|compile|tsc)\b")
 _PNPM_EACH = re.compile(r"\bpnpm(?=(?: run)? (?:-r|--recursive|--filter|-F)\b)(?![^&;|]*--parallel)")
 # Otherwise pnpm stops at the first member that fails, and mixes the members' reports line by line.
@@ -60,10 +67,8 @@ def _parts(scripts: Mapping[str, str], name: str, arguments: str = "") -> Iterat
     """Yield a script's commands, with those of its pre and post scripts and of each script that it calls."""
     if not (scripts.get(name) and isinstance(scripts[name], str)):
         return
-    others, text = (
-        {other: line for other, line in scripts.items() if other != name},
-        scripts[name] + arguments,
-    )
+    others = {other: line for other, line in scripts.items() if other != name}
+    text = _CALL_OF_SEVERAL.sub(partial(_one_by_one, others), scripts[name] + arguments)
 
     def called(call: re.Match[str] | None) -> list[_Part]:
         return list(_parts(others, call["name"], call["arguments"] or "")) if call else []
@@ -81,5 +86,20 @@ def _parts(scripts: Mapping[str, str], name: str, arguments: str = "") -> Iterat
             for line in lines
             for part in called(_CALL.fullmatch(line)) or [_Part(_CALL.sub(spelled_out, line), ())]
         ]
-    for part in (*_parts(others, f"pre{name}"), *own, *_parts(others, f"post{name}")):
+    # A script calls its own pre or post script only where its installer does not.
+    pre, post = (
+        () if hook in text.split() else _parts(others, hook) for hook in (f"pre{name}", f"post{name}")
+    )
+    for part in (*pre, *own, *post):
         yield _Part(part.line, (name, *part.scripts))
+
+
+def _one_by_one(scripts: Mapping[str, str], call: re.Match[str]) -> str:
+    """Return a call of each script that a pattern names. Side by side, they would mix their reports."""
+    globs = (re.escape(glob.strip("\"'")) for glob in (call["globs"] or "").split())
+    patterns = [f"^{glob}$".replace(r"\*\*", ".*").replace(r"\*", "[^:]*") for glob in globs]
+    try:
+        names = [name for one in patterns or [call["pattern"]] for name in scripts if re.search(one, name)]
+    except re.error:
+        return call[0]
+    return "&&".join(f" npm run {name} " for name in dict.fromkeys(names)) or call[0]
