@@ -102,6 +102,7 @@ def test_a_folder_serves_as_the_mirror_of_a_project_below_the_root(project, conf
     for name, text in (crate("1.0.0") | {".cargo-checksum.json": '{"files": {}}'}).items():
         (tmp_path / "crates/dep" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "crates/dep" / name).write_text(text)
+    (next((tmp_path / "crates").iterdir()) / "LICENSE").symlink_to("absent")
     configure('directory = "crates"')
     repo, base = project({f"core/{path}": text for path, text in WORKSPACE.items()})
     (test,) = repo.checks(base)

@@ -21,9 +21,10 @@ _SETTINGS = ("rust-toolchain", "rust-toolchain.toml", ".cargo/config", ".cargo/c
 _OTHER_BUILD = re.compile(r"-Z|--(release|profile|target|no-run|bench)")
 _SEARCHED_FOR_TESTS = 20
 # Cargo takes a mirror only from a file. As a replacement for crates.io, it is never named in a lock.
+# A distribution's folder of crates may have links that lead nowhere. Cargo says if it misses a file.
 _USE_MIRROR = r"""read -r kind place <<<"$CARGO_MIRROR"; mkdir -p "$CARGO_HOME" && cd "$CARGO_HOME" &&
 if test -n "$kind" && ! test -e config.toml; then
-    if test "$kind" != registry; then cp -rL "$place" mirror && place=$PWD/mirror || exit; fi
+    if test "$kind" != registry; then cp -rL "$place" mirror; test -d mirror || exit; place=$PWD/mirror; fi
     printf '[source.crates-io]\nreplace-with = "m"\n[source.m]\n%s = "%s"\n' "$kind" "$place" >config.toml
 fi"""
 
