@@ -21,7 +21,7 @@ _BUILD = re.compile(
     r"(?:(?:npm|pnpm|yarn|bun|make|cargo|go|dotnet|mvn)(?: run| -\S+)* (?:build|compile)(?::\S+)?"
     r"|cmake --build \S+|(?:npx )?tsc(?!.*--noEmit)(?: \S+)*)(?: [-.]\S*)*"
 )
-_LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
+_LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|biome|tsc|vet)\b")
 
 
 @wrong_values_as_failure()

@@ -106,6 +106,7 @@ def test_a_members_new_dependency_or_version_makes_the_workspaces_lock_stale_and
         ("mypy && ./check", "test"),
         ("ruff check . && mypy", "lint"),
         ("tsc --noEmit", "lint"),
+        ("cd web && biome check .", "lint"),
         ("pnpm run build", "build"),
         ("cd web && npm run build:types", "build"),
         ("go build ./... && go vet ./...", "build"),
