@@ -20,9 +20,14 @@ _SERVICES = {
     service: rf"\b{port}\b.{{0,120}}(?i:refused)|(?i:refused).{{0,120}}\b{port}\b"
     for service, port in (("postgresql", 5432), ("redis", 6379))
 }
-_NO_NETWORK = re.compile(
-    r"(?i)failure in name resolution|EAI_AGAIN|Could not resolve host|Network is unreachable"
-)
+_LACKS = {
+    "It tried to use the network, which checks don't have.": (
+        r"(?i)failure in name resolution|EAI_AGAIN|Could not resolve host|Network is unreachable"
+    ),
+    "Some tests did not run, as they need a browser that the sandbox lacks.": (
+        r"(?i)browserType\.launch: Executable doesn't exist|Could not find Chrome"
+    ),
+}
 _ERROR = re.compile(
     r"^(?:E +)?((?:[\w.]*(?:Error|Exception|ImproperlyConfigured)|error(?:\[\w+\])?): .+)", re.M
 )
@@ -180,9 +185,7 @@ def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict,
     if not failing and (lacking := next(filter(totals.lacks_a_program, keep_going.parts(ran)), None)):
         return "failed", _missing_program(lacking)
     says = f"failed on {listed(list(failing))}." if failing else f"ended with exit code {ran.code}."
-    if _NO_NETWORK.search(text):
-        says += " It tried to use the network, which checks don't have."
-    return "failed", says
+    return "failed", " ".join([says, *(lack for lack, sign in _LACKS.items() if re.search(sign, text))])
 
 
 def _missing_program(ran: CommandResult) -> str:

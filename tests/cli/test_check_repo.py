@@ -53,15 +53,19 @@ def test_a_missing_linter_does_not_keep_a_failing_test_from_being_named(tmp_path
     assert "failed on test_count" in done.stdout
 
 
-def test_a_test_that_fails_for_want_of_a_network_is_said_to(tmp_path, check):
-    fetches = (
-        "import socket, unittest\nclass Prices(unittest.TestCase):\n"
-        "    def test_fetch(self): socket.getaddrinfo('prices.invalid', 80)\n"
-    )
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("socket.getaddrinfo('prices.invalid', 80)", "tried to use the network"),
+        ("""self.fail("BrowserType.launch: Executable doesn't exist")""", "need a browser"),
+    ],
+)
+def test_a_test_that_fails_for_what_the_sandbox_lacks_is_said_to(tmp_path, check, body, said):
+    fetches = f"import socket, unittest\nclass Prices(unittest.TestCase):\n    def test_fetch(self): {body}\n"
     make_repo(tmp_path / "app", FILES | {"test_prices.py": fetches})
     report = json.loads(check("--json", checks=[UNITTEST]).stdout)
     assert (report["verdict"], report["tests_run"]) == ("failed", 2)
-    assert "tried to use the network" in report["cause"]
+    assert said in report["cause"]
 
 
 @pytest.mark.long
