@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from agents.base import Failure, Unavailable
+from agents.base import Failure, Stopped, Unavailable
 from agents.code.diffs import Change, FileDiff
 from agents.interfaces.repository import Checkout, CommandResult
 from agents.records.commit import Commit
@@ -170,7 +170,7 @@ def _as_misuse() -> Iterator[None]:
     """
     try:
         yield
-    except Unavailable:
+    except (Unavailable, Stopped):
         raise
     except Failure as failure:
         raise Misuse(f"The changed dependencies could not be installed. {failure}") from None
