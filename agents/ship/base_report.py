@@ -32,6 +32,7 @@ _ERROR = re.compile(
     r"^(?:E +)?((?:[\w.]*(?:Error|Exception|ImproperlyConfigured)|error(?:\[\w+\])?): .+)", re.M
 )
 _ROOT_CAUSE = re.compile(r"^Caused by: (\S.+)", re.M)
+_RAISE_LIMITS = "Unless it hangs, raise `[limits]` in countersign.toml."
 _SET_CHECKS = "Set the repository's `checks` in countersign.toml to the command that runs its tests."
 _SET_EITHER = "Set the repository's `setup`, `checks` or `env` in countersign.toml."
 
@@ -152,7 +153,7 @@ def _outcome(command: Command, ran: CommandResult) -> BaseOutcome:
 
 def _judge_other(ran: CommandResult) -> tuple[Verdict, str]:
     if ran.stopped:
-        return "could not run", f"was stopped, as {ran.stopped}. Raise `[limits]` in countersign.toml."
+        return "could not run", f"was stopped, as {ran.stopped}. {_RAISE_LIMITS}"
     if not ran.code:
         return "passed", ""
     if totals.lacks_a_program(ran):

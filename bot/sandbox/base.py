@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from agents.base import Alive, Failure, require_alive
+from agents.base import Alive, Failure, Unworkable, require_alive
 from bot.sandbox.process import MB, ProcessResult
 from bot.sandbox.toolchains import Language, Toolchain
 from bot.settings import Limits
@@ -147,6 +147,7 @@ class Sandbox:
             if not any(path.is_relative_to(place) for path in shown)
         }
 
-    def disk_shortage(self) -> str | None:
-        full = self.writable and shutil.disk_usage(self.home).free < SPARE_DISK_MB * MB
-        return "the disk is nearly full" if full else None
+    def require_disk_space(self) -> None:
+        """Raise if the disk is nearly full, which is no verdict on the command and must not be remembered."""
+        if self.writable and shutil.disk_usage(self.home).free < SPARE_DISK_MB * MB:
+            raise Unworkable("The disk of the bot's data folder is nearly full. Free some space, and retry.")

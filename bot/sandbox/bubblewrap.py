@@ -201,4 +201,5 @@ def _exceeded_limit(sandbox: Sandbox, pid: int) -> str | None:
         return f"it started over {PROCESSES} processes"
     if uses_over(sandbox.limits.memory_mb * MB, processes):
         return f"it used over {sandbox.limits.memory_mb} MB of memory"
-    return sandbox.disk_shortage()
+    sandbox.require_disk_space()
+    return None

@@ -159,7 +159,9 @@ class Container:
                 raise Failure(f"The sandbox could not start: {error}") from None
             reaper.follow(client.pid)
             seconds = sandbox.limits.command_seconds
-            result = supervise(client, seconds, sandbox.alive, lambda _: sandbox.disk_shortage(), reaper.stop)
+            result = supervise(
+                client, seconds, sandbox.alive, lambda _: sandbox.require_disk_space(), reaper.stop
+            )
             # Any other code may be that of a client which failed and left its container.
             if 0 <= result.code < 125:
                 reaper.cancel()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.base import Failure
+from agents.base import Failure, Unworkable
 from bot.sandbox import base, bubblewrap, shell
 from bot.settings import Limits
 from tests.support.repos import make_repo, repository
@@ -81,7 +81,8 @@ def test_too_many_processes_are_stopped(open_checkout, sandbox, monkeypatch):
 def test_a_command_is_stopped_before_the_disk_is_full(open_checkout, monkeypatch):
     checkout = open_checkout()
     monkeypatch.setattr(base, "SPARE_DISK_MB", 2**40)
-    assert checkout.run("sleep 30").stopped == "the disk is nearly full"
+    with pytest.raises(Unworkable, match="nearly full"):
+        checkout.run("sleep 30")
 
 
 def test_a_file_can_not_be_huge(open_checkout):
