@@ -130,6 +130,10 @@ class Access:
         """Return whether the viewer is an approver there, for actions that others may take in part."""
         return self._membership.may_approve(self.user, channel or self.channel)
 
+    def may_suggest(self) -> bool:
+        """Return whether the viewer may put words on a card, which only an approver's click acts on."""
+        return not self._membership.is_guest(self.user) or self.may_approve()
+
     @cached_property
     def visibility(self) -> Visibility:
         """The person's channels, project by project. Projects that have no runs are left out."""

@@ -89,7 +89,7 @@ def test_an_issue_transferred_to_another_repository_is_refused(hub, repo, github
 
 
 def test_a_pull_request_opens_as_a_draft(hub, repo, pull):
-    assert pull == Pull(1, f"{hub.url}/acme/api/pull/1", "open", repo.tip("topic"), "Body")
+    assert pull == Pull(1, f"{hub.url}/acme/api/pull/1", "open", repo.tip("topic"), "Body", "main")
     assert [(one.head, one.base, one.title, one.draft) for one in hub.pulls] == [
         ("topic", "main", "Title", True)
     ]

@@ -369,6 +369,12 @@ def test_the_permissions_that_features_ask_for(company, person, place, channel, 
     assert service.may_approve(channel) == ("APPROVE" in granted)
 
 
+@covers("may_suggest")
+def test_any_full_member_may_suggest_and_a_guest_may_not(company):
+    assert company.service("Cy", "design").may_suggest()
+    assert not company.service("Gil", "product").may_suggest()
+
+
 @covers("require_presence")
 def test_the_bot_is_present_only_in_a_channel_that_it_can_post_in(company):
     company.service("Gil", "product").require_presence()

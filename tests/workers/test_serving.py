@@ -51,10 +51,10 @@ def has_ranked(url):
         return session.scalar(select(StepRow.id).filter_by(agent="priority_classifier", state="done"))
 
 
-def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
+def test_a_ship_whose_worker_is_killed_after_the_commit_ends_in_one_pull_request(
     slack, start_workers, calc_hub, ship_model, claude
 ):
-    stall = Stall(claude, lambda request: "finish" in request.tools and request.turn == 1, "Too late.")
+    stall = Stall(claude, lambda request: "submit_review" in request.tools, "Too late.")
     toml = f'[projects.app]\nchannels = ["{slack.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
     workers = start_workers(2, toml, GITHUB_API_URL=calc_hub.url, GITHUB_TOKEN=calc_hub.token)
     thread = ship(slack)
@@ -70,8 +70,8 @@ def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
         "calc.py",
         "tests/test_double.py",
     ]
-    asked = [key_of(request) for request in ship_model.requests["implementer"]]
-    assert (len(ship_model.requests["planner"]), asked) == (1, [killed.key, survivor.key])
+    asked = [key_of(request) for request in ship_model.requests["reviewer"]]
+    assert (len(ship_model.requests["planner"]), asked) == (1, [survivor.key])
     # Every file has the same caption.
     files = [name for name, _ in slack.workspace.attachments(thread.channel, thread.ts)]
     posted = [*files, *(heading for heading in thread.headings if heading != "The whole text:")]

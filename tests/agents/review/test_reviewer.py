@@ -8,7 +8,7 @@ from agents.code.listing import DIFF_ROOM, listing_with_surroundings
 from evals.messages_api import HttpError
 from tests.support.ship.model import scripted_ship
 from tests.support.ship.partial_run import partial_run
-from tests.support.ship.plans import TEST_TOTAL, deletes, document, plan, task
+from tests.support.ship.plans import FILES, TEST_TOTAL, deletes, document, plan, task
 
 REVIEW = "reviewer round 1"
 CALLERS = {f"caller{n}.py": "import invoice\n" for n in range(1, 5)}
@@ -68,7 +68,9 @@ def test_it_starts_afresh_from_the_numbered_diff_and_code_drops_its_doubts(imple
 
 def test_a_small_fix_to_long_files_is_a_short_request_without_the_plans_reasoning(settings, claude, tmp_path):
     others = "".join(f"\n\ndef other_{n}():\n    return {n}\n" for n in range(500))
-    with scripted_ship(settings, claude, tmp_path / "app", {"invoice.py": others}) as (ship, ship_model):
+    with scripted_ship(
+        settings, claude, tmp_path / "app", {"invoice.py": others + "\n\n" + FILES["invoice.py"]}
+    ) as (ship, ship_model):
         ship_model.will("planner", [("submit_plan", plan())])
         run = ship()
         run.decide("PLAN-001", "approved", go=False)

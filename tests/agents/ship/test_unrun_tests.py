@@ -15,6 +15,7 @@ from tests.support.tools import need
 
 slow = partial(pytest.param, marks=pytest.mark.long)
 
+PYTEST = "python -m pytest"
 BROKEN = {"calc.py": "def add(a, b):\n    return 0\n"}
 # As in a Django project, the models import only once the project's own runner has loaded the settings.
 SITE = {
@@ -39,8 +40,8 @@ NO_DATABASE = {
 @pytest.mark.parametrize(
     ("files", "checks", "change"),
     [
-        (SITE, None, DEARER),
-        slow(SITE, None, DEARER | {"test_more.py": SITE["test_models.py"]}),
+        (SITE, [PYTEST], DEARER),
+        slow(SITE, [PYTEST], DEARER | {"test_more.py": SITE["test_models.py"]}),
         slow(SITE, [UNITTEST], DEARER),
         slow(PYTHON | NO_SERVER, None, BROKEN),
         slow(PYTHON | NO_DATABASE, None, BROKEN),
@@ -71,7 +72,7 @@ def test_a_suite_that_never_started_could_not_run(tmp_path, files, checks, chang
 
 @pytest.mark.long
 def test_with_its_own_runner_the_same_break_fails(tmp_path):
-    result = partial_run(tmp_path, SITE, checks=["python runtests.py"]).commit(DEARER).run(tester)
+    result = partial_run(tmp_path, SITE).commit(DEARER).run(tester)
     assert "failed on test_price" in result.summary
 
 

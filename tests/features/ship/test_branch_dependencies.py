@@ -261,7 +261,7 @@ def test_an_index_that_is_down_is_no_verdict_and_a_version_that_is_missing_is_no
 
 
 @pytest.mark.parametrize(
-    "path", ["uv.lock", pytest.param("backend/requirements.txt", marks=pytest.mark.long)]
+    "path", ["pdm.lock", pytest.param("backend/requirements.txt", marks=pytest.mark.long)]
 )
 def test_a_manifest_that_set_up_does_not_read_is_never_passed(tmp_path, path):
     files = plans.FILES | {path: "# old\n"}

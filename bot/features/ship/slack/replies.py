@@ -8,11 +8,8 @@ from bot.slack.services import SlackServices
 
 
 def take_as_feedback(services: SlackServices, key: str, reply: ThreadReply) -> str:
-    """Put the reply on the Fix these card, and return what to tell its author.
-
-    They need not be an approver, since only an approver's click acts on it.
-    """
-    if services.members.is_guest(reply.by) and not services.members.may_approve(reply.by, reply.channel):
+    """Put the reply on the Fix these card, and return what to tell its author."""
+    if not services.service(reply.by, reply.channel).may_suggest():
         return "The agents did not see that: only full members of this workspace can ask for a fix."
     author = services.engine.frontend.name_of(reply.by)
     point = f"{author}, in Slack: {plain_text(services, reply.text)}"
