@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from agents.interfaces.memory import Placed
+from agents.records import Option
 from agents.records.ticket_fields import Form
 
 NOT_FOUND, NOT_PLANNED, MOVED = "not found", "not planned", "moved to"
@@ -21,6 +22,26 @@ class Issue:
     url: str
     title: str
     description: str
+    status: str = ""
+    """In the tracker's words, or NOT_PLANNED if it was closed without the work."""
+    done: bool = False
+    assignee: Option | None = None
+    """The account and the name of whoever has it."""
+    type: str = ""
+    is_parent: bool = False
+    """Whether it is an epic, or has issues under it."""
+    updated_at: float = 0
+    restricted: bool = False
+    """Whether only some of the project's people may see it. Its title and description are then empty."""
+
+    @property
+    def open(self) -> bool:
+        return not (self.done or self.status == NOT_PLANNED)
+
+    @property
+    def summary(self) -> str:
+        """How a card names it: "TASK-240, In Progress, Sam"."""
+        return ", ".join(filter(None, (self.key, self.status, self.assignee and self.assignee.name)))
 
 
 class Issues(Protocol):

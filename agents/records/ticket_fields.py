@@ -27,6 +27,8 @@ SCALES = (
 
 PRIORITY, ASSIGNEE, DUE = "priority", "assignee", "duedate"
 """The ids of the fields that a meeting can give a value for."""
+PARENT, LABELS = "parent", "labels"
+"""The ids of two fields that only people fill in: an issue's key, and names with commas between them."""
 
 
 class Form(BaseModel, frozen=True):

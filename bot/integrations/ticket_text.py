@@ -8,9 +8,11 @@ from urllib.parse import quote
 from agents.records import short_hash
 from agents.records.ticket import MAX_TITLE, Ticket
 from agents.records.ticket_fields import ASSIGNEE, DUE
+from agents.records.transcript import Evidence
 from agents.text import clock
 from agents.text.markdown import literal
 from bot.integrations.masking import Spliced, masked_markup, masked_plain
+from bot.integrations.tracker import Comment
 from bot.text import printable
 
 BEGIN, END = "Countersign rewrites the text from here to its closing line", "End of the text by Countersign"
@@ -54,15 +56,22 @@ class Markup:
             paragraphs.append(self.bold.format("Acceptance criteria"))
             paragraphs.append("\n".join(self.bullet + self.literal(one) for one in ticket.criteria))
         if ticket.evidence:
-            paragraphs.append(quotes)
-        for one in ticket.evidence:
-            when = f"line {one.line}" if one.start is None else clock(one.start)
-            paragraphs.append(
-                self.quote + self.literal(f"“{one.quote}” — {one.speaker or 'Unknown speaker'}, {when}")
-            )
-        paragraphs += (self.link.format(text=text, url=quote(url, ":/?&=%")) for text, url in ticket.links)
+            paragraphs += [quotes, *map(self._quoted, ticket.evidence)]
+        paragraphs += (self._linked(text, url) for text, url in ticket.links)
         stamp = "-".join(_stamp(field, value) for field, value in values(ticket).items())
         return "\n\n".join([*paragraphs, self.aside.format(f"{END} ({stamp}).")])
+
+    def comment(self, comment: Comment, marker: str) -> str:
+        """Return a comment's text, which ends with `signature`."""
+        paragraphs = [
+            f"{self.bold.format(self.literal(comment.heading))}: {self.literal(comment.statement)}",
+            *map(self._quoted, comment.evidence),
+            *([self._linked("The thread in Slack", comment.thread)] if comment.thread else []),
+        ]
+        return "\n\n".join([*paragraphs, self.signature(marker)])
+
+    def signature(self, marker: str) -> str:
+        return self.aside.format(f"Posted by Countersign ({marker}).")
 
     def rewritten(self, description: str, ticket: Ticket) -> Spliced:
         """Return the description with our part replaced.
@@ -86,6 +95,13 @@ class Markup:
         return {
             field: new for field, new in values(ticket).items() if sent and _stamp(field, new) not in sent
         }
+
+    def _quoted(self, said: Evidence) -> str:
+        when = f"line {said.line}" if said.start is None else clock(said.start)
+        return self.quote + self.literal(f"“{said.quote}” — {said.speaker or 'Unknown speaker'}, {when}")
+
+    def _linked(self, text: str, url: str) -> str:
+        return self.link.format(text=text, url=quote(url, ":/?&=%"))
 
     def _line(self, pattern: str) -> str:
         before, after = map(re.escape, self.aside.split("{}"))

@@ -4,6 +4,7 @@ An issue is named by its key, such as TASK-12 or acme/api#7. The key begins with
 project, team or repository that holds it. Methods raise the errors of `bot.integrations.errors`.
 """
 
+import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -12,6 +13,10 @@ from agents.interfaces import tracker as for_agents
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import Issue
 from agents.records.ticket import Ticket
+from agents.records.transcript import Evidence
+
+RECENT = dt.timedelta(days=90)
+"""How long a closed issue stays in the backlog."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,28 @@ class FullIssue:
     """A line for each linked issue, parent and subtask."""
 
 
+@dataclass(frozen=True)
+class Changes:
+    """One page of the issues that have changed."""
+
+    issues: Sequence[Issue]
+    cursor: str
+    """Where the next request begins. It is stored, and may be used days later."""
+    more: bool
+    """Whether another page is waiting."""
+
+
+@dataclass(frozen=True)
+class Comment:
+    """What the bot tells the people of an existing issue. All of it stays text."""
+
+    heading: str
+    """Such as "REQ-007, approved in Billing sync on 12 Jan 2027"."""
+    statement: str
+    evidence: Sequence[Evidence] = ()
+    thread: str | None = None
+
+
 class Tracker(for_agents.Tracker, Protocol):
     """The issues of one home. Agents see only the inherited part, which cannot write."""
 
@@ -42,6 +69,21 @@ class Tracker(for_agents.Tracker, Protocol):
 
     def update(self, key: str, ticket: Ticket) -> str:
         """Rewrite the issue's title and our part of its description, and return its URL."""
+
+    def changes(self, cursor: str | None) -> Changes:
+        """Return a page of the issues that have changed since the cursor. It takes one request.
+
+        With no cursor, the pages hold every open issue and those that were closed within `RECENT`. An issue
+        may come twice, but no change is missed, even one that is made between two pages.
+        """
+
+    def comment(self, key: str, comment: Comment, marker: str) -> str:
+        """Post a comment that `find_comment` can recognise by the marker, and return its URL."""
+
+    def find_comment(self, key: str, marker: str) -> str | None: ...
+
+    def link(self, key: str, url: str, title: str) -> None:
+        """List a web page among the issue's links, if the tracker has those. Repeating this does no harm."""
 
     def progress(self, places: Sequence[Placed]) -> Iterable[Placed]:
         """Return the present status of these issues. Those already known to be dropped may be left out."""

@@ -1,0 +1,8 @@
+"""The tests that each requirement was merged with."""
+
+revision = "0019"
+down_revision = "0018"
+
+
+def upgrade() -> None:
+    pass
