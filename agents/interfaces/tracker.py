@@ -29,7 +29,7 @@ class Issue:
     """The account and the name of whoever has it."""
     type: str = ""
     is_parent: bool = False
-    """Whether it is an epic, or has issues under it."""
+    """Whether new issues go under it: it is an epic or, where there are none, has issues under it."""
     updated_at: float = 0
     restricted: bool = False
     """Whether only some of the project's people may see it. Its title and description are then empty."""

@@ -27,7 +27,8 @@ class ProjectIssues:
             filed = was_filed(session, key)
         if filed and not self.memory.placed_as(key):
             return None  # It quotes a meeting that this channel may not see.
-        return self.integrations.tracker(home_of(key)).issue(key)
+        issue = self.integrations.tracker(home_of(key)).issue(key)
+        return None if issue and issue.restricted else issue
 
 
 def key_in(project: Project, name: str, repository: str) -> str | None:

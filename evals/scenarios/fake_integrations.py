@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agents.base import Failure
+from agents.interfaces.tracker import Issue
 from agents.records import Choice, Option, Record
 from agents.records.ticket_fields import ASSIGNEE, Form
 from bot.integrations.forge import Build, FailedCheck, Pull, PullDetails, Remark, State
 from bot.integrations.project import Integrations
+from bot.integrations.tracker import Changes
 from bot.routing import Write
 from bot.settings import Source
 from evals.scenarios.fake_repository import MAIN, FakeRepository
@@ -59,6 +61,7 @@ class FakeTracker:
     home: str
     form: Form
     accounts: Mapping[str, str]
+    issues: Sequence[Issue] = ()
 
     def forms(self) -> list[Form]:
         return [self.form]
@@ -68,6 +71,12 @@ class FakeTracker:
 
     def require_reachable(self) -> None:
         pass
+
+    def changes(self, cursor: str | None) -> Changes:
+        return Changes(self.issues, "", more=False)
+
+    def issue(self, key: str) -> Issue | None:
+        return next((one for one in self.issues if one.key == key), None)
 
 
 @dataclass

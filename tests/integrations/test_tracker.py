@@ -4,23 +4,27 @@ Each tracker is made as the bot makes it, from settings, and talks to its servic
 """
 
 import time
+from dataclasses import replace
 
 import pytest
 
 from agents.base import Failure, Unavailable
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import NOT_FOUND, NOT_PLANNED, dropped
-from agents.records import Choice
+from agents.records import Choice, Option
 from agents.records.ticket import Ticket
+from agents.records.transcript import Evidence
 from bot.integrations.errors import Unconfirmed
 from bot.integrations.project import Integrations, key_in_link
-from bot.integrations.tracker import home_of
+from bot.integrations.tracker import RECENT, Comment, home_of
 from tests.support.settings import connected
 from tests.support.standins.jira import JiraStandIn
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
 TOKEN = "ghp_" + "a1B2" * 9
+SAID = Evidence(line=1, speaker="Ana Ruiz", start=185, end=190, quote="It has to take a minute.")
+COMMENT = Comment("Approved in Billing sync", "Exports are quick.", (SAID,), "https://slack.example/p1")
 
 
 class Jira:
@@ -28,6 +32,7 @@ class Jira:
 
     home, absent = "TASK", "TASK-999"
     reading, creating = "issue", "create"
+    commenting = "add_comment"
 
     def __init__(self, stand_in):
         self.stand_in = stand_in
@@ -52,6 +57,29 @@ class Jira:
     def delete(self, key):
         del self.stand_in.issues[key]
 
+    @property
+    def listing(self):
+        return "search" if self.stand_in.cloud else "old_search"
+
+    def seed(self, count, apart=60):
+        """Add open issues that last changed over a day ago, and return their keys."""
+        return [one.key for one in self.stand_in.seed([("Old work", "Words")] * count, apart=apart)]
+
+    def age(self, key, seconds):
+        self.stand_in.issues[key].updated -= seconds
+
+    def assign(self, key):
+        """Give the issue to Bo, and return the account as the service shows it."""
+        self.stand_in.users["bolind"] = "Bo Lind"
+        self.stand_in.issues[key].fields |= {"assignee": "bolind"}
+        return Option(id="bolind", name="Bo Lind")
+
+    def make_parent(self, key):
+        self.stand_in.issues[key].type = "Epic"
+
+    def restrict(self, key):
+        self.stand_in.issues[key].security = "Managers"
+
     def links(self, key):
         return [link["object"]["url"] for link in self.stand_in.issues[key].remote_links]
 
@@ -59,6 +87,7 @@ class Jira:
 class GitHub:
     home, absent = "acme/api", "acme/api#999"
     reading, creating = "issue", "create_issue"
+    commenting, listing = "add_comment", "list_issues"
 
     def __init__(self, stand_in):
         self.stand_in = stand_in
@@ -82,6 +111,22 @@ class GitHub:
 
     def delete(self, key):
         self._issue(key).deleted = True
+
+    def seed(self, count, apart=60):
+        return [
+            f"acme/api#{one.number}"
+            for one in self.stand_in.seed([("Old work", "Words")] * count, apart=apart)
+        ]
+
+    def age(self, key, seconds):
+        self._issue(key).updated -= seconds
+
+    def assign(self, key):
+        self._issue(key).assignees = ["bolind"]
+        return Option(id="bolind", name="bolind")
+
+    def make_parent(self, key):
+        self._issue(key).sub_issues = [self.stand_in.add_issue("acme/api", "A part").number]
 
     def _issue(self, key):
         return self.stand_in.issues[int(key.partition("#")[2])]
@@ -147,6 +192,19 @@ def marker(name="a"):
 def file(tracker, name="a", **words):
     url = tracker.create(ticket_for(tracker, **words), marker(name))
     return Placed(key_in_link(url), url)
+
+
+def follow(tracker, cursor=None, between=lambda page: None):
+    """Read every page that is waiting. Return the issues by key, and the next cursor."""
+    issues = {}
+    for _ in range(50):
+        page = tracker.changes(cursor)
+        issues |= {one.key: one for one in page.issues}
+        cursor = page.cursor
+        if not page.more:
+            return issues, cursor
+        between(page)
+    raise AssertionError("The pages never end.")
 
 
 def test_it_is_reached_by_its_home_and_no_other_home_is(service, integrations, tracker):
@@ -230,6 +288,115 @@ def test_an_outage_is_a_passing_fault_and_not_an_absent_issue(service, tracker):
     with pytest.raises(Unavailable):
         tracker.issue(key)
     assert tracker.issue(key).title == "Slow exports"
+
+
+def test_the_first_changes_are_the_open_and_the_recently_closed_issues(service, tracker):
+    ancient, forgotten, done, abandoned, epic, *rest = service.seed(230)
+    for change, key in ((service.finish, forgotten), (service.finish, done), (service.abandon, abandoned)):
+        change(key)
+    for key in (ancient, forgotten):
+        service.age(key, 2 * RECENT.total_seconds())
+    service.make_parent(epic)
+    account = service.assign(epic)
+    issues, _ = follow(tracker)
+    assert {ancient, *rest} <= issues.keys() and forgotten not in issues
+    assert [(issues[key].open, issues[key].done) for key in (ancient, done, abandoned)] == [
+        (True, False),
+        (False, True),
+        (False, False),
+    ]
+    assert [key for key, one in issues.items() if one.is_parent or one.assignee] == [epic]
+    assert issues[epic] == tracker.issue(epic)
+    assert (issues[epic].assignee, issues[epic].title, issues[epic].description) == (
+        account,
+        "Old work",
+        "Words",
+    )
+    assert issues[epic].updated_at == pytest.approx(time.time(), abs=60)
+
+
+@pytest.mark.usefixtures("service")
+def test_an_empty_tracker_has_no_changes_until_an_issue_is_filed(tracker):
+    issues, cursor = follow(tracker)
+    place = file(tracker)
+    assert (issues, list(follow(tracker, cursor)[0])) == ({}, [place.key])
+
+
+def test_later_changes_take_one_request_and_are_masked(service, tracker):
+    keys = service.seed(120)
+    _, cursor = follow(tracker)
+    service.stand_in.requests.clear()
+    quiet, cursor = follow(tracker, cursor)
+    service.append(keys[7], TOKEN)
+    issues, _ = follow(tracker, cursor)
+    assert len(service.stand_in.requests) == 2
+    assert len(quiet) <= 1 and issues.keys() - quiet.keys() == {keys[7]}
+    assert issues[keys[7]].description == "Words\n\n[secret]"
+
+
+def test_no_change_is_missed_between_pages_even_among_those_of_one_moment(service, tracker):
+    keys, finished, deleted = service.seed(330, apart=0), set(), set()
+
+    def meddle(page):
+        if len(page.issues) > 2 and len(finished) < 4:
+            left = [one.key for one in page.issues if one.key not in finished | deleted]
+            service.finish(left[0])
+            service.delete(left[-1])
+            finished.add(left[0])
+            deleted.add(left[-1])
+
+    issues, cursor = follow(tracker, between=meddle)
+    issues |= follow(tracker, cursor)[0]
+    assert issues.keys() >= set(keys) - deleted
+    assert {key for key, one in issues.items() if one.done} == finished != set()
+
+
+def test_a_rate_limit_on_changes_says_how_long_to_wait(service, tracker):
+    service.stand_in.limit(service.listing, 120)
+    with pytest.raises(Unavailable) as limited:
+        tracker.changes(None)
+    assert limited.value.retry_after == 120
+
+
+def test_a_comment_has_the_quote_and_is_found_by_its_own_marker_alone(service, tracker):
+    key = service.add("Slow exports", "Theirs", [("dana", "First")])
+    markers = marker("ab"), marker("a")
+    urls = [tracker.comment(key, replace(COMMENT, statement=f"Use {TOKEN}"), one) for one in markers]
+    assert [tracker.find_comment(key, one) for one in (*markers, marker("c"))] == [*urls, None]
+    assert urls[0] != urls[1] and key_in_link(urls[0]) == key
+    issue = tracker.full_issue(key)
+    assert (issue.title, issue.description, len(issue.comments)) == ("Slow exports", "Theirs", 3)
+    assert all(words in issue.comments[1] for words in (SAID.quote, "Ana Ruiz", COMMENT.thread))
+    assert not any(TOKEN.encode()[4:] in request.body for request in service.stand_in.requests)
+
+
+def test_a_comment_whose_answer_is_lost_is_unconfirmed_and_can_be_found(service, tracker):
+    key, ours = service.add("Slow exports", ""), marker()
+    service.stand_in.fail(service.commenting, "drop_after")
+    with pytest.raises(Unconfirmed):
+        tracker.comment(key, COMMENT, ours)
+    assert tracker.find_comment(key, ours)
+    assert len(tracker.full_issue(key).comments) == 1
+
+
+def test_a_comment_on_an_absent_issue_is_a_failure_that_names_it(service, tracker):
+    with pytest.raises(Failure, match=service.absent):
+        tracker.comment(service.absent, COMMENT, marker())
+
+
+def test_linking_leaves_an_issues_words_alone(service, tracker):
+    key = service.add("Slow exports", "Theirs")
+    before = tracker.full_issue(key)
+    tracker.link(key, COMMENT.thread, "Billing sync")
+    assert tracker.full_issue(key) == before
+
+
+@standalone
+def test_a_restricted_issue_comes_without_its_words(service, tracker):
+    key = service.add("Salaries", "Dana earns more")
+    service.restrict(key)
+    for issue in (tracker.issue(key), follow(tracker)[0][key]):
+        assert (issue.restricted, issue.title, issue.description) == (True, "", "")
 
 
 @standalone

@@ -96,6 +96,10 @@ class GitHubApi:
         _remembered[key] = reply
         return reply
 
+    def forget(self, path: str, **query: object) -> None:
+        """Drop a remembered reply that will not be asked for again."""
+        _remembered.pop((f"{self.url}/repos/{self.repo}{path}?{urlencode(query)}", False), None)
+
     def send(
         self, verb: str, path: str, purpose: str, body: object = None, known: Reply | None = None
     ) -> Reply:

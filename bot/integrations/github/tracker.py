@@ -6,16 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from agents.base import Failure
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
-from agents.records import Choice
+from agents.records import Choice, Option
 from agents.records.ticket import Ticket
 from agents.records.ticket_fields import ASSIGNEE, Form
 from agents.text.markdown import unlinked
 from bot.integrations.errors import Refusal
 from bot.integrations.github.api import GitHubApi, author_of
+from bot.integrations.github.cursor import Cursor, timestamp
 from bot.integrations.github.links import key_in_link
 from bot.integrations.http import Json
 from bot.integrations.ticket_text import MARKDOWN, summary, values
-from bot.integrations.tracker import FullIssue
+from bot.integrations.tracker import Changes, Comment, FullIssue
 
 LABEL = "countersign"
 """The label on all our issues, so that one listing shows how they stand."""
@@ -49,8 +50,7 @@ class GitHubTracker:
 
     def find(self, marker: str) -> str | None:
         """List recent issues, as GitHub's search lags. A marker begins with the time when it was made."""
-        since = dt.datetime.fromtimestamp(int(marker.partition("-")[0]), dt.UTC) - CLOCK_SKEW
-        issues = self._issues(since=f"{since:%Y-%m-%dT%H:%M:%SZ}")
+        issues = self._issues(since=timestamp(int(marker.partition("-")[0]) - CLOCK_SKEW.total_seconds()))
         marked = {
             one["number"]: one["html_url"] for one in issues if _marker_line(marker) in (one["body"] or "")
         }
@@ -66,6 +66,30 @@ class GitHubTracker:
             fields["assignees"] = list(filter(None, [changed[ASSIGNEE]]))
         self._api.send("PATCH", f"/issues/{issue['number']}", f"update {key}", fields)
         return str(issue["html_url"])
+
+    def changes(self, cursor: str | None) -> Changes:
+        place = Cursor.read(cursor)
+        listed = self._api.get("/issues", f"list the issues of {self.home}", **place.query()).data
+        following, more = place.after([_updated(one) for one in listed])
+        if following != place:
+            self._api.forget("/issues", **place.query())
+        issues = [_read(f"{self.home}#{one['number']}", one) for one in listed if "pull_request" not in one]
+        return Changes(issues, following.model_dump_json(), more)
+
+    def comment(self, key: str, comment: Comment, marker: str) -> str:
+        issue = self._issue(key)
+        if not self._api.holds(issue):
+            raise Failure(f"{key} has moved to {issue['html_url']}. Comment on it there.")
+        path, body = f"/issues/{issue['number']}/comments", {"body": MARKDOWN.comment(comment, marker)}
+        return str(self._api.send("POST", path, f"comment on {key}", body).data["html_url"])
+
+    def find_comment(self, key: str, marker: str) -> str | None:
+        path = f"/issues/{key.rpartition('#')[2]}/comments"
+        comments = self._api.all(path, f"show the comments on {key}", verbatim=True)
+        return next((one["html_url"] for one in comments if MARKDOWN.signature(marker) in one["body"]), None)
+
+    def link(self, key: str, url: str, title: str) -> None:
+        """An issue on GitHub has no list of links."""
 
     def progress(self, places: Sequence[Placed]) -> Iterator[Placed]:
         listed = {str(issue["number"]): issue for issue in self._issues(labels=LABEL)}
@@ -83,7 +107,7 @@ class GitHubTracker:
             return None
         if "pull_request" in issue or not self._api.holds(issue):
             return None
-        return Issue(key, issue["html_url"], issue["title"], issue["body"] or "")
+        return _read(key, issue)
 
     def full_issue(self, key: str) -> FullIssue:
         issue = self._issue(key, verbatim=False)
@@ -105,9 +129,7 @@ class GitHubTracker:
             return Placed(place.key, place.url, NOT_FOUND)
         if not self._api.holds(issue):
             return Placed(place.key, place.url, f"{MOVED} {key_in_link(issue['html_url'])}")
-        if issue["state"] == "closed" and issue.get("state_reason") in ("not_planned", "duplicate"):
-            return Placed(place.key, place.url, NOT_PLANNED)
-        return Placed(place.key, place.url, issue["state"], issue["state"] == "closed")
+        return Placed(place.key, place.url, *_progress(issue))
 
     def _issue(self, key: str, verbatim: bool = True) -> Json:
         issue: Json = self._api.get(
@@ -121,6 +143,36 @@ class GitHubTracker:
         query |= {"state": "all", "sort": "created", "direction": "asc"}
         found = self._api.all("/issues", purpose, None, verbatim=True, **query)
         return [one for one in found if not one.get("pull_request")]
+
+
+def _read(key: str, issue: Json) -> Issue:
+    status, done = _progress(issue)
+    assignees = (Option(id=one["login"], name=one["login"]) for one in issue.get("assignees") or ())
+    type = (issue.get("type") or {}).get("name", "")
+    named_epic = "epic" in map(str.casefold, (type, *(label["name"] for label in issue["labels"])))
+    return Issue(
+        key=key,
+        url=issue["html_url"],
+        title=issue["title"],
+        description=issue["body"] or "",
+        status=status,
+        done=done,
+        assignee=next(assignees, None),
+        type=type,
+        is_parent=named_epic or bool((issue.get("sub_issues_summary") or {}).get("total")),
+        updated_at=_updated(issue),
+    )
+
+
+def _progress(issue: Json) -> tuple[str, bool]:
+    """Return an issue's status, and whether its work was done."""
+    if issue["state"] == "closed" and issue.get("state_reason") in ("not_planned", "duplicate"):
+        return NOT_PLANNED, False
+    return issue["state"], issue["state"] == "closed"
+
+
+def _updated(issue: Json) -> int:
+    return int(dt.datetime.fromisoformat(issue["updated_at"]).timestamp())
 
 
 def _marker_line(marker: str) -> str:

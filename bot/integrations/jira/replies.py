@@ -1,7 +1,9 @@
-"""Reads Jira's JSON: an issue type's create form, and an issue's comments and relatives."""
+"""Reads Jira's JSON: an issue type's create form, and an issue with its comments and relatives."""
 
+import datetime as dt
 from collections.abc import Iterator
 
+from agents.interfaces.tracker import NOT_PLANNED, Issue
 from agents.records import Choice, Option
 from agents.records.ticket_fields import ASSIGNEE, DUE, PRIORITY, Form
 from bot.integrations.http import Json
@@ -9,6 +11,11 @@ from bot.integrations.tracker import home_of
 
 _AUTOMATIC = ("project", "issuetype", "summary", "description", "labels", "reporter")
 """The fields that nobody is asked for. The reporter is the token's account."""
+_NOT_DONE = ("won't do", "won't fix", "duplicate", "cannot reproduce", "incomplete", "declined", "canceled")
+"""Jira's own names for an ending without the work. No field says so, and all are in the Done category."""
+
+STATUS_FIELDS = "status,resolution"
+ISSUE_FIELDS = f"summary,description,assignee,issuetype,updated,security,{STATUS_FIELDS}"
 
 
 def form(type: Json, fields: list[Json]) -> Form:
@@ -33,6 +40,46 @@ def _choice(field: Json) -> Choice:
         holds=schema.get("items") or schema.get("type", "string"),
         many=schema.get("type") == "array",
     )
+
+
+def issue(found: Json, url: str) -> Issue:
+    """Read an issue that has `ISSUE_FIELDS`."""
+    fields = found["fields"]
+    restricted, user, type = bool(fields.get("security")), fields.get("assignee"), fields["issuetype"]
+    status, done = progress(fields)
+    return Issue(
+        key=found["key"],
+        url=url,
+        title="" if restricted else fields["summary"],
+        description="" if restricted else fields.get("description") or "",
+        status=status,
+        done=done,
+        assignee=account(user) if user and not restricted else None,
+        type=type["name"],
+        is_parent=is_epic(type),
+        updated_at=dt.datetime.fromisoformat(fields["updated"]).timestamp(),
+        restricted=restricted,
+    )
+
+
+def progress(fields: Json) -> tuple[str, bool]:
+    """Return an issue's status, and whether its work was done."""
+    status = fields["status"]
+    over = status["statusCategory"]["key"] == "done"
+    endings = (status, fields.get("resolution") or status)
+    if over and any(one["name"].casefold() in _NOT_DONE for one in endings):
+        return NOT_PLANNED, False
+    return status["name"], over
+
+
+def account(user: Json) -> Option:
+    """Cloud knows a user by accountId, and Data Center by name."""
+    return Option(id=user.get("accountId") or user["name"], name=user["displayName"])
+
+
+def is_epic(type: Json) -> bool:
+    """Only Cloud gives a type's level."""
+    return bool(type["hierarchyLevel"] == 1 if "hierarchyLevel" in type else type["name"] == "Epic")
 
 
 def comment_line(comment: Json) -> str:

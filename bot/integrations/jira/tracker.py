@@ -7,12 +7,12 @@ the paths themselves.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 from urllib.parse import parse_qs, urlsplit
 
 from agents.base import Failure
 from agents.interfaces.memory import Placed
-from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
+from agents.interfaces.tracker import MOVED, NOT_FOUND, Issue, dropped
 from agents.records import Choice
 from agents.records.ticket import Ticket
 from agents.records.ticket_fields import PRIORITY, Form
@@ -20,16 +20,16 @@ from bot.integrations.errors import Refusal
 from bot.integrations.http import Json
 from bot.integrations.jira import replies
 from bot.integrations.jira.api import ADVICE, AT_GATEWAY, JiraApi
+from bot.integrations.jira.cursor import Cursor
 from bot.integrations.ticket_text import WIKI, summary, values
-from bot.integrations.tracker import FullIssue, home_of
+from bot.integrations.tracker import Changes, Comment, FullIssue, home_of
 from bot.settings import Project, Settings
 
 PAGE = 100
 USERS = 1000
 
-_STATUS_FIELDS = "status,resolution"
-_NOT_DONE = ("won't do", "won't fix", "duplicate", "cannot reproduce", "incomplete", "declined", "canceled")
-"""Jira's own names for an ending without the work. No field says so, and all are in the Done category."""
+_INTERNAL = {"key": "sd.public.comment", "value": {"internal": True}}
+"""Keeps a comment from the customers of a service desk. Other projects ignore it."""
 _WRAPPED = {
     "group": "name",
     "issuelink": "key",
@@ -42,7 +42,7 @@ _WRAPPED = {
 """For each type of field whose value is sent inside an object, the name that it goes under."""
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]+-[0-9]+")
 _NEEDED = {"CREATE_ISSUES": "Create Issues", "LINK_ISSUES": "Link Issues"}
-_WANTED = {"EDIT_ISSUES": "edit", "TRANSITION_ISSUES": "transition"}
+_WANTED = {"EDIT_ISSUES": "edit", "TRANSITION_ISSUES": "transition", "ADD_COMMENTS": "comment on"}
 
 
 def key_in_link(url: str) -> str | None:
@@ -113,6 +113,38 @@ class JiraTracker:
         self._api.send("PUT", f"issue/{key}", f"update {key}", {"fields": fields}, _names(ticket))
         return self._url(key)
 
+    def changes(self, cursor: str | None) -> Changes:
+        place = Cursor.read(cursor)
+        try:
+            page = self._page(place.query(self.home), replies.ISSUE_FIELDS)
+        except Refusal as refusal:
+            if not (place.key and refusal.status == 400):
+                raise
+            page = {"issues": []}
+        issues = [self._read(one) for one in page["issues"]]
+        if place.key and place.key not in (one.key for one in issues):
+            # Jira can't compare keys with that of an issue that has gone, so the pass begins again.
+            return Changes((), place.at(None), more=True)
+        more = bool(page.get("nextPageToken")) or len(issues) < page.get("total", 0)
+        if not more:
+            return Changes(issues, place.next_pass(), more=False)
+        return Changes(issues, place.at(issues[-1].key if issues else None), more=True)
+
+    def comment(self, key: str, comment: Comment, marker: str) -> str:
+        key = self._issue(key, "status")["key"]
+        url, body = self._url(key), {"body": WIKI.comment(comment, marker), "properties": [_INTERNAL]}
+        return _comment_url(url, self._api.send("POST", f"issue/{key}/comment", f"comment on {key}", body))
+
+    def find_comment(self, key: str, marker: str) -> str | None:
+        ours = (one for one in self._comments(key) if WIKI.signature(marker) in one["body"])
+        return next((_comment_url(self._url(key), one) for one in ours), None)
+
+    def link(self, key: str, url: str, title: str) -> None:
+        """Jira keeps one link for each globalId, so linking again only brings the title up to date."""
+        key = self._issue(key, "status")["key"]
+        link = {"globalId": url, "object": {"url": url, "title": summary(title)}}
+        self._api.send("POST", f"issue/{key}/remotelink", f"add a link to {key}", link)
+
     def progress(self, places: Sequence[Placed]) -> Iterator[Placed]:
         for start in range(0, len(places), PAGE):
             batch = places[start : start + PAGE]
@@ -139,13 +171,12 @@ class JiraTracker:
 
     def issue(self, key: str) -> Issue | None:
         try:
-            issue = self._issue(key, "summary,description")
+            issue = self._issue(key, replies.ISSUE_FIELDS)
         except Refusal as refusal:
             if refusal.status not in (404, 410):
                 raise
             return None
-        key, fields = issue["key"], issue["fields"]
-        return Issue(key, self._url(key), fields["summary"], fields.get("description") or "")
+        return self._read(issue)
 
     def full_issue(self, key: str) -> FullIssue:
         issue = self._issue(key, "summary,description,issuelinks,parent,subtasks")
@@ -160,10 +191,7 @@ class JiraTracker:
         )
 
     def link_pull(self, key: str, url: str, title: str) -> None:
-        """Jira keeps one link for each globalId, so linking again only brings the title up to date."""
-        key = self._issue(key, "status")["key"]
-        link = {"globalId": url, "object": {"url": url, "title": title[:255]}}
-        self._api.send("POST", f"issue/{key}/remotelink", f"add a link to {key}", link)
+        self.link(key, url, title)
         if self._on_pull:
             self.transition(key, self._on_pull)
 
@@ -226,8 +254,11 @@ class JiraTracker:
         issue: Json = self._api.get(f"issue/{key}", f"show {key}", fields=fields)
         # Jira answers for a moved issue's old key as if nothing had happened.
         if home_of(issue["key"]) != home_of(key):
-            raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Ship it from there.")
+            raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Use it from there.")
         return issue
+
+    def _read(self, issue: Json) -> Issue:
+        return replies.issue(issue, self._url(issue["key"]))
 
     def _comments(self, key: str) -> list[Json]:
         """Page through the comments, as the issue's own comment field can be cut short, or absent."""
@@ -242,19 +273,16 @@ class JiraTracker:
     def _status(self, place: Placed, issue: Json | None) -> Placed:
         """Return an issue's status. One that the search left out is too new for it, has moved, or is gone."""
         try:
-            issue = issue or self._api.get(f"issue/{place.key}", f"show {place.key}", fields=_STATUS_FIELDS)
+            issue = issue or self._api.get(
+                f"issue/{place.key}", f"show {place.key}", fields=replies.STATUS_FIELDS
+            )
         except Refusal as refusal:
             if refusal.status not in (403, 404):
                 raise
             return Placed(place.key, place.url, NOT_FOUND)
         if issue["key"] != place.key:
             return Placed(place.key, place.url, f"{MOVED} {issue['key']}")
-        status = issue["fields"]["status"]
-        over = status["statusCategory"]["key"] == "done"
-        endings = (status, issue["fields"].get("resolution") or status)
-        if over and any(one["name"].casefold() in _NOT_DONE for one in endings):
-            return Placed(place.key, place.url, NOT_PLANNED)
-        return Placed(place.key, place.url, status["name"], over)
+        return Placed(place.key, place.url, *replies.progress(issue["fields"]))
 
     def _by_key(self, keys: list[str]) -> list[Json]:
         """Search for these issues. Jira may refuse a whole query for a key that is gone, and says which."""
@@ -270,12 +298,10 @@ class JiraTracker:
         return []
 
     def _search(self, jql: str) -> Iterator[Json]:
-        path, seen = "search/jql" if self._api.cloud else "search", 0
+        seen = 0
         place: Json = {}
         while True:
-            page = self._api.get(
-                path, f"search {self.home}", jql=jql, fields=_STATUS_FIELDS, maxResults=PAGE, **place
-            )
+            page = self._page(jql, replies.STATUS_FIELDS, **place)
             yield from page["issues"]
             seen += len(page["issues"])
             if page.get("nextPageToken"):
@@ -284,6 +310,13 @@ class JiraTracker:
                 place = {"startAt": seen}
             else:
                 return
+
+    def _page(self, jql: str, fields: str, **place: Any) -> Json:
+        path = "search/jql" if self._api.cloud else "search"
+        page: Json = self._api.get(
+            path, f"search {self.home}", jql=jql, fields=fields, maxResults=PAGE, **place
+        )
+        return page
 
     def _listed(self, path: str, in_cloud: str) -> list[Json]:
         """Page through a list. Data Center calls every such list `values`, and Cloud calls it `in_cloud`."""
@@ -339,6 +372,10 @@ class JiraTracker:
 
     def _url(self, key: str) -> str:
         return f"{self._api.site()}/browse/{key}"
+
+
+def _comment_url(issue_url: str, comment: Json) -> str:
+    return f"{issue_url}?focusedCommentId={comment['id']}"
 
 
 def _label(marker: str) -> str:

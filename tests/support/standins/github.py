@@ -6,7 +6,8 @@
         hub.merge(hub.pulls[0].number)
 
 Issues and pull requests share one series of numbers, across all its repositories. The token is a classic
-one, with `scopes`, until `fine_grained()` is called.
+one, with `scopes`, until `fine_grained()` is called. Setting an issue's attribute marks it as updated, and
+`seed` adds many.
 """
 
 import base64
@@ -99,7 +100,14 @@ class Issue:
     assignees: list = field(default_factory=list)
     state_reason: str | None = None
     deleted: bool = False
+    sub_issues: list = field(default_factory=list)
+    """Their numbers."""
     updated: float = field(default_factory=time.time)
+
+    def __setattr__(self, name, value):
+        if name in ("title", "body", "state", "labels", "assignees", "sub_issues") and name in vars(self):
+            self.updated = time.time()
+        super().__setattr__(name, value)
 
 
 @dataclass(kw_only=True)
@@ -159,6 +167,14 @@ class GitHubStandIn(Loopback):
             self.comment(issue.number, text, author)
         return issue
 
+    def seed(self, texts, repo="acme/api", apart=60):
+        """Add an open issue for each (title, body), changed `apart` seconds apart until a day ago."""
+        issues = [self.add_issue(repo, *text) for text in texts]
+        start = time.time() - 86_400 - apart * len(issues)
+        for n, issue in enumerate(issues):
+            issue.updated = start + apart * n
+        return issues
+
     def propose(self, repo, clone, title, body=None, fork=None, base=None, draft=False, **who):
         """A person's pull request, of the branch that their clone is on. `who` is author and association."""
         home = self._repo(repo)
@@ -188,6 +204,7 @@ class GitHubStandIn(Loopback):
     def comment(self, number, text, author="reviewer", association="MEMBER"):
         """An author whose name ends in [bot] is one."""
         self.issues[number].comments.append(self._said(text, author, association))
+        self.issues[number].updated = time.time()
 
     def review_comment(
         self, number, text, path, line, author="reviewer", association="MEMBER", outdated=False
@@ -362,13 +379,17 @@ class GitHubStandIn(Loopback):
         repo, query = self._repo(name), request.query
         since = dt.datetime.fromisoformat(query["since"]).timestamp() if "since" in query else 0
         labels = set(filter(None, query.get("labels", "").split(",")))
+        state = query.get("state", "open")
         issues = [
-            self._shown_issue(one)
-            for one in self.issues.values()
+            one
+            for one in list(self.issues.values())
             if one.repo is repo and not one.deleted and one.updated >= since and labels <= set(one.labels)
+            if state in ("all", "open" if one.state == "open" else "closed")
         ]
-        issues = [one for one in issues if query.get("state", "open") in ("all", one["state"])]
-        return self._page(request, issues if query.get("direction") == "asc" else issues[::-1])
+        if query.get("sort") == "updated":
+            issues.sort(key=lambda one: int(one.updated))
+        page = self._page(request, issues if query.get("direction") == "asc" else issues[::-1])
+        return Response(200, list(map(self._shown_issue, page.body)), page.headers)
 
     @route("POST", REPO + "/issues")
     def _create_issue(self, request, name):
@@ -611,7 +632,12 @@ class GitHubStandIn(Loopback):
         }
 
     def _shown_issue(self, issue):
-        shown = self._shown(issue) | {"state_reason": issue.state_reason}
+        shown = self._shown(issue) | {
+            "state_reason": issue.state_reason,
+            "assignees": [{"login": login} for login in issue.assignees],
+            "sub_issues_summary": {"total": len(issue.sub_issues)},
+            "updated_at": _stamp(issue.updated),
+        }
         return shown | ({"pull_request": {"html_url": shown["html_url"]}} if isinstance(issue, Pull) else {})
 
     def _shown_pull(self, pull):

@@ -6,11 +6,13 @@ with JiraStandIn() as site:
 
 Project TASK is always there. `screens` and `users` say what it offers, and after `lag()` its search is
 behind until `index()`. Data Center's is too, as a cluster's index can be. Once `scopes` is set, the
-token works only at `gateway_url`.
+token works only at `gateway_url`. Setting an issue's attribute marks it as updated, and `seed` adds many.
 """
 
 import base64
+import datetime as dt
 import re
+import time
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -26,7 +28,7 @@ _SITES = count()
 """Each has its own token, as a port may be used again and the bot remembers where a token works."""
 METADATA_A_PAGE = 4
 """Jira may give fewer than were asked for."""
-RIGHTS = ("CREATE_ISSUES", "EDIT_ISSUES", "LINK_ISSUES", "TRANSITION_ISSUES")
+RIGHTS = ("CREATE_ISSUES", "EDIT_ISSUES", "LINK_ISSUES", "TRANSITION_ISSUES", "ADD_COMMENTS")
 SCOPES = ("read:jira-work", "write:jira-work", "read:jira-user")
 CLOUD_ID = "11111111-2222-3333-4444-555555555555"
 GATEWAY = f"/ex/jira/{CLOUD_ID}"
@@ -66,6 +68,16 @@ class Issue:
     resolution: str | None = None
     fields: dict = field(default_factory=dict)
     """The rest, by id, as a person would see them: {"priority": "High", "labels": ["a"]}."""
+    security: str | None = None
+    """Its security level. The token's account is in every level but "Hidden"."""
+    updated: float = field(default_factory=time.time)
+
+    def __setattr__(self, name, value):
+        self.__dict__.update({"updated": time.time(), name: value})
+
+    @property
+    def number(self):
+        return int(self.key.rpartition("-")[2])
 
 
 class JiraStandIn(Loopback):
@@ -82,6 +94,7 @@ class JiraStandIn(Loopback):
         self.screens = usual_screens()
         self.users = {}
         """Those who can be assigned issues: from their account to their name."""
+        self.page_size = ISSUES_A_PAGE
         self._indexed = None
         self._numbers = {}
 
@@ -108,13 +121,27 @@ class JiraStandIn(Loopback):
         headers = {"Retry-After": str(seconds), "RateLimit-Reason": "jira-burst-based"}
         self.fail(route, self._error(429, "Rate limit exceeded.", headers), times)
 
-    def add_issue(self, key, summary, description=None, comments=(), links=(), status="To Do"):
+    def add_issue(self, key, summary, description=None, comments=(), links=(), status="To Do", **rest):
         """A comment is (author, text), with a role as well if it is restricted.
 
         A link is (relation, key): "parent", "subtask", "blocks", "is blocked by" or "relates to".
+        `rest` are any other fields of Issue.
         """
-        self.issues[key] = Issue(key, summary, description, list(comments), list(links), status)
+        self.issues[key] = Issue(key, summary, description, list(comments), list(links), status, **rest)
         return self.issues[key]
+
+    def seed(self, texts, project="TASK", apart=60):
+        """Add an open issue for each (title, description), changed `apart` seconds apart until a day ago."""
+        texts, first = list(texts), self._next_number(project)
+        start = time.time() - 86_400 - apart * len(texts)
+        return [
+            self.add_issue(f"{project}-{first + n}", *text, updated=start + apart * n)
+            for n, text in enumerate(texts)
+        ]
+
+    def _next_number(self, project):
+        taken = [int(key.rpartition("-")[2]) for key in self.issues if key.startswith(f"{project}-")]
+        return max([self._numbers.get(project, 0), *taken]) + 1
 
     def move(self, key, new_key):
         """The old key goes on working."""
@@ -154,7 +181,7 @@ class JiraStandIn(Loopback):
             raise Response(415)
 
     def _find(self, key):
-        if key.upper() not in self.issues:
+        if not _visible(self.issues.get(key.upper())):
             raise self._error(404, "Issue does not exist or you do not have permission to see it.")
         return self.issues[key.upper()]
 
@@ -196,7 +223,7 @@ class JiraStandIn(Loopback):
 
     @route("GET", API + "/issue/createmeta/([^/]+)/issuetypes")
     def _issue_types(self, request, project):
-        types = [{"id": id, "name": name, "subtask": name == "Sub-task"} for id, name in self._types.items()]
+        types = [{"id": id, **self._type(name)} for id, name in self._types.items()]
         return self._metadata(request, project, types, "issueTypes")
 
     @route("GET", API + r"/issue/createmeta/([^/]+)/issuetypes/(\d+)")
@@ -216,7 +243,7 @@ class JiraStandIn(Loopback):
             raise self._error(400, "Give a project, with 'query' on Cloud and 'username' elsewhere.")
         wanted = request.query["query" if self.cloud else "username"].casefold()
         return [
-            {self._user_id: account, "displayName": name, "active": True}
+            self._user(account)
             for account, name in self.users.items()
             if f" {wanted}" in f" {name}".casefold()
         ]
@@ -231,8 +258,7 @@ class JiraStandIn(Loopback):
         screen = self.screens[type].values()
         needed = {field.id: None for field in screen if field.required and field.default is None}
         values = {f.id: f.default for f in screen if f.default} | self._read(type, needed | sent)
-        taken = [int(key.rpartition("-")[2]) for key in self.issues if key.startswith(f"{project}-")]
-        number = self._numbers[project] = max([self._numbers.get(project, 0), *taken]) + 1
+        number = self._numbers[project] = self._next_number(project)
         issue = self.add_issue(f"{project}-{number}", values.pop("summary"), values.pop("description", None))
         issue.type, issue.fields = type, values
         return Response(201, {"id": str(20_000 + number), "key": issue.key})
@@ -274,7 +300,7 @@ class JiraStandIn(Loopback):
             raise self._error(410, "The requested API has been removed. Use /rest/api/3/search/jql.")
         start = int(request.query.get("startAt", 0))
         page, total = self._results(request, start)
-        return {"startAt": start, "maxResults": ISSUES_A_PAGE, "total": total, "issues": page}
+        return {"startAt": start, "maxResults": self.page_size, "total": total, "issues": page}
 
     @route("GET", API + "/search/jql")
     def _search(self, request):
@@ -288,25 +314,66 @@ class JiraStandIn(Loopback):
         return {"issues": page, "isLast": not more, **more}
 
     def _results(self, request, start):
-        """Of JQL, it knows `project =`, `labels =` and `key in`, joined by AND."""
         known = self.issues if self._indexed is None else self._indexed
-        found = [issue for key, issue in known.items() if issue.key == key]
-        for clause in request.query["jql"].removesuffix(" ORDER BY created ASC").split(" AND "):
-            words = re.findall(r'"([\w-]+)"', clause)
-            if re.fullmatch(r'project = "\w+"', clause) and self._has_project(words[0]):
-                found = [issue for issue in found if issue.key.startswith(f"{words[0]}-")]
-            elif re.fullmatch(r'labels = "[\w-]+"', clause):
-                found = [issue for issue in found if words[0] in (issue.fields.get("labels") or ())]
-            elif re.fullmatch(r'key in \("[\w-]+"(, "[\w-]+")*\)', clause):
-                if gone := [key for key in words if key not in self.issues]:
-                    reasons = [f"An issue with key '{key}' does not exist for field 'key'." for key in gone]
-                    raise Response(400, {"errorMessages": reasons, "errors": {}})
-                keys = {self.issues[key].key for key in words}
-                found = [issue for issue in found if issue.key in keys]
-            else:
-                raise self._error(400, f"Error in the JQL Query: {clause}")
-        size = min(int(request.query.get("maxResults", ISSUES_A_PAGE)), ISSUES_A_PAGE)
-        return [_asked_for(request, issue) for issue in found[start : start + size]], len(found)
+        found = [issue for key, issue in list(known.items()) if issue.key == key and _visible(issue)]
+        clauses, _, order = request.query["jql"].partition(" ORDER BY ")
+        for clause in clauses.split(" AND "):
+            found = list(filter(self._condition(clause), found))
+        if order == "key ASC":
+            found.sort(key=lambda issue: issue.number)
+        elif order not in ("", "created ASC"):
+            raise self._error(400, f"Not able to sort using field '{order}'.")
+        size = min(int(request.query.get("maxResults", ISSUES_A_PAGE)), self.page_size)
+        return [self._asked_for(request, issue) for issue in found[start : start + size]], len(found)
+
+    def _condition(self, clause):
+        """Return the test for one clause of JQL. It knows only those that the bot sends."""
+        words = re.findall(r'"([\w-]+)"', clause)
+        if either := re.fullmatch(r"\((.+) OR (.+)\)", clause):
+            first, second = map(self._condition, either.groups())
+            return lambda issue: first(issue) or second(issue)
+        if re.fullmatch(r'project = "\w+"', clause) and self._has_project(words[0]):
+            return lambda issue: issue.key.startswith(f"{words[0]}-")
+        if re.fullmatch(r'labels = "[\w-]+"', clause):
+            return lambda issue: words[0] in (issue.fields.get("labels") or ())
+        if clause == "statusCategory != Done":
+            return lambda issue: CATEGORIES.get(issue.status) != "done"
+        if since := re.fullmatch(r"updated >= (\d+)", clause):
+            seconds = int(since[1]) / 1000
+            return lambda issue: issue.updated >= seconds
+        if not re.fullmatch(r'key >= "[\w-]+"|key in \("[\w-]+"(, "[\w-]+")*\)', clause):
+            raise self._error(400, f"Error in the JQL Query: {clause}")
+        if gone := [key for key in words if not _visible(self.issues.get(key))]:
+            reasons = [f"An issue with key '{key}' does not exist for field 'key'." for key in gone]
+            raise Response(400, {"errorMessages": reasons, "errors": {}})
+        # An old key stands for the issue where it now is.
+        keys = [self.issues[key].key for key in words]
+        if clause.startswith("key in"):
+            return lambda issue: issue.key in keys
+        project, least = keys[0].rpartition("-")[0] + "-", self.issues[keys[0]].number
+        return lambda issue: issue.key.startswith(project) and issue.number >= least
+
+    def _asked_for(self, request, issue):
+        """Of the fields that a search can give. Times are in a zone that is not UTC."""
+        assignee = issue.fields.get("assignee")
+        updated = dt.datetime.fromtimestamp(issue.updated, dt.timezone(dt.timedelta(hours=-8)))
+        fields = _brief(issue)["fields"] | {
+            "resolution": issue.resolution and {"name": issue.resolution},
+            "description": issue.description,
+            "assignee": assignee and self._user(assignee),
+            "issuetype": self._type(issue.type),
+            "updated": f"{updated:%Y-%m-%dT%H:%M:%S}.{updated.microsecond // 1000:03}{updated:%z}",
+            **({"security": {"name": issue.security}} if issue.security else {}),
+        }
+        wanted = request.query.get("fields", ",".join(fields)).split(",")
+        return {"key": issue.key, "fields": {name: fields[name] for name in wanted if name in fields}}
+
+    def _user(self, account):
+        return {self._user_id: account, "displayName": self.users.get(account, account), "active": True}
+
+    def _type(self, name):
+        level = {"hierarchyLevel": {"Epic": 1, "Sub-task": -1}.get(name, 0)} if self.cloud else {}
+        return {"name": name, "subtask": name == "Sub-task", **level}
 
     @route("GET", API + "/mypermissions")
     def _permissions(self, request):
@@ -320,8 +387,7 @@ class JiraStandIn(Loopback):
         issue = self._find(key)
         related = [(relation, _brief(self.issues[other])) for relation, other in issue.links]
         fields = {
-            **_asked_for(request, issue)["fields"],
-            "description": issue.description,
+            **self._asked_for(request, issue)["fields"],
             "comment": _comment_page(issue, 0, COMMENTS_A_PAGE),
             "subtasks": [other for relation, other in related if relation == "subtask"],
             "issuelinks": [_link(*one) for one in related if one[0] not in ("parent", "subtask")],
@@ -334,6 +400,16 @@ class JiraStandIn(Loopback):
     def _comments(self, request, key):
         size = min(int(request.query.get("maxResults", COMMENTS_A_PAGE)), COMMENTS_A_PAGE)
         return _comment_page(self._find(key), int(request.query.get("startAt", 0)), size)
+
+    @route("POST", ISSUE + "/comment")
+    def _add_comment(self, request, key):
+        issue, text = self._find(key), request.json.get("body")
+        if "ADD_COMMENTS" not in self.permissions:
+            raise self._error(400, "You do not have the permission to comment on this issue.")
+        if not (isinstance(text, str) and 0 < len(text.strip()) <= 32_767):
+            raise _invalid("comment", "Comment body can not be empty, or over 32,767 characters.")
+        issue.comments = [*issue.comments, ("Countersign", text)]
+        return Response(201, _comment_page(issue, len(issue.comments) - 1, 1)["comments"][0])
 
     @route("POST", ISSUE + "/remotelink")
     def _add_link(self, request, key):
@@ -380,11 +456,8 @@ def _brief(issue):
     return {"key": issue.key, "fields": {"summary": issue.summary, "status": status}}
 
 
-def _asked_for(request, issue):
-    """Of the fields that a search can give."""
-    fields = _brief(issue)["fields"] | {"resolution": issue.resolution and {"name": issue.resolution}}
-    wanted = request.query.get("fields", ",".join(fields)).split(",")
-    return {"key": issue.key, "fields": {name: fields[name] for name in wanted if name in fields}}
+def _visible(issue):
+    return issue is not None and issue.security != "Hidden"
 
 
 def _link(relation, other):
@@ -394,7 +467,9 @@ def _link(relation, other):
 
 
 def _comment_page(issue, start, size):
-    comments = [_comment(*one) for one in issue.comments[start : start + size]]
+    comments = [{"id": str(n + 1), **_comment(*one)} for n, one in enumerate(issue.comments)][
+        start : start + size
+    ]
     return {"comments": comments, "startAt": start, "maxResults": size, "total": len(issue.comments)}
 
 
