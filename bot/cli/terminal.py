@@ -52,6 +52,9 @@ class Terminal:
     def name_of(self, user: str) -> str:
         return "the person at the terminal"
 
+    def has_guests(self, channel: str) -> bool:
+        return False
+
     def readable_in(self, channel: str) -> Collection[str]:
         return (channel,)
 

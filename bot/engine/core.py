@@ -42,6 +42,9 @@ class Frontend(Protocol):
 
     def name_of(self, user: str) -> str: ...
 
+    def has_guests(self, channel: str) -> bool:
+        """Return whether any of the channel's people is a guest, or of another organisation."""
+
     def readable_in(self, channel: str) -> Collection[str]:
         """Return the project's channels, or only this one if it has guests. Use `privacy.readable_in`."""
 

@@ -12,15 +12,15 @@ from bot.store import runs
 Answer = TypeVar("Answer")
 
 
-def has_guests(engine: Engine, channel: str) -> bool:
-    """Return whether the channel has guests. A project of one channel counts as having none."""
+def sees_only_itself(engine: Engine, channel: str) -> bool:
+    """Return whether its guests keep the channel from seeing the rest of its project."""
     return not set(engine.settings.project(channel).channels) <= set(engine.frontend.readable_in(channel))
 
 
 def channel_for_code(engine: Engine, project: Project) -> str:
     """Return the channel for threads about the project's repositories: its first, unless that has guests."""
     first, *others = project.channels
-    answers = ask_about_each([first, *used_first(engine, others)], partial(has_guests, engine))
+    answers = ask_about_each([first, *used_first(engine, others)], partial(sees_only_itself, engine))
     return next((channel for channel, guests in answers if not guests), first)
 
 

@@ -45,6 +45,10 @@ class SlackFrontend:
         return next(iter(self.members.users.get(user).names), user)
 
     @_unavailable_on_error()
+    def has_guests(self, channel: str) -> bool:
+        return self.members.has_guests(channel)
+
+    @_unavailable_on_error()
     def readable_in(self, channel: str) -> Collection[str]:
         return self.members.readable_in(channel)
 

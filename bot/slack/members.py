@@ -101,10 +101,11 @@ class Members:
 
     def readable_in(self, channel: str) -> tuple[str, ...]:
         """Return the project's channels, or only this one if it has guests or outsiders."""
-        if len(channels := self._settings.project(channel).channels) == 1:
-            return channels
-        members = self._directory.members(self.channels.get(channel))
-        return channels if all(member.insider for member in members) else (channel,)
+        channels = self._settings.project(channel).channels
+        return (channel,) if len(channels) > 1 and self.has_guests(channel) else channels
+
+    def has_guests(self, channel: str) -> bool:
+        return not all(member.insider for member in self._directory.members(self.channels.get(channel)))
 
     def is_private(self, channel: str, afresh: bool = False) -> bool:
         if afresh:

@@ -78,6 +78,9 @@ class _Frontend:
     def name_of(self, user: str) -> str:
         return user
 
+    def has_guests(self, channel: str) -> bool:
+        return False
+
     def readable_in(self, channel: str) -> Collection[str]:
         return self.settings.project(channel).channels
 

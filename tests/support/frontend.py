@@ -18,6 +18,9 @@ class FakeFrontend(Terminal):
         self.link = None
         """The address of a run's thread, in which `{run}` stands for its id."""
 
+    def has_guests(self, channel):
+        return channel in self.with_guests
+
     def readable_in(self, channel):
         return (channel,) if channel in self.with_guests else self.settings.project(channel).channels
 

@@ -17,7 +17,7 @@ from agents.records.transcript import Line, Transcript
 from bot.engine import control, privacy
 from bot.engine.core import Engine
 from bot.integrations.forge import Build, HostedForge
-from bot.queries.channels import ask_about_each, has_guests, used_first
+from bot.queries.channels import ask_about_each, sees_only_itself, used_first
 from bot.repeat import logging_failure
 from bot.settings import Project
 from bot.store import records
@@ -112,7 +112,7 @@ def _channel_for_bug(engine: Engine, project: Project) -> str:
     """Return the bug's channel. Avoid one with guests, and then a private one, which can't file it."""
 
     def drawbacks(channel: str) -> tuple[bool, bool]:
-        return has_guests(engine, channel), privacy.is_private(engine, channel)
+        return sees_only_itself(engine, channel), privacy.is_private(engine, channel)
 
     if not (found := dict(ask_about_each(used_first(engine, project.channels), drawbacks))):
         raise Failure("Slack shows none of its project's channels.")
