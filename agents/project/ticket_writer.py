@@ -24,7 +24,7 @@ from agents.text.markdown import flat
 PLAIN_TITLE = 120
 NOWHERE = (
     "This project's repositories on GitHub are public, and a ticket quotes the meeting. Give the project "
-    "a Jira project in countersign.toml, or set meeting_text_in_public for a repository."
+    "a tracker in countersign.toml, or set meeting_text_in_public for a repository."
 )
 
 

@@ -21,6 +21,7 @@ class PullRequest(Record, frozen=True):
     body: str
     """The description in markdown, in which outside text is already made literal."""
     jira: str | None = None
+    """The same as `Task.jira`."""
     from_meetings: bool = False
     files: tuple[str, ...] = ()
     tested: str = ""

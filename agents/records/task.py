@@ -31,7 +31,7 @@ class Task(Record, frozen=True):
     """What it was made from, such as TASK-1234, acme/api#12 or REQ-007. None for a sentence."""
     url: str | None = None
     jira: str | None = None
-    """The key of the Jira issue that gets the link."""
+    """The key of the issue that gets the link, in any standalone tracker. Stored hashes fix the name."""
     from_meetings: bool = False
     """Whether any of this came from an approved record or a thread, and so must not become public unasked."""
     repository: str

@@ -28,7 +28,7 @@ def named(memory: Memory, words: str, repositories: Sequence[str]) -> list[AnyEn
 def _readings(memory: Memory, words: str) -> Iterator[AnyEntry | None]:
     """Yield each record that the words may mean.
 
-    They are tried as typed first, as a Jira project may have the key that our own ids begin with.
+    They are tried as typed first, as a tracker's project may have the key that our own ids begin with.
     """
     yield memory.entry(words.upper())
     yield _at(memory, words)

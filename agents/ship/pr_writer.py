@@ -79,7 +79,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             changes=branch.changes,
             title=description.title(),
             body=description.body(),
-            # Jira has been told by the time there is feedback, and people may have moved the ticket since.
+            # The ticket has its link by the time there is feedback, and people may have moved it since.
             jira=branch.task.jira if isinstance(subject, Plan) else None,
             from_meetings=branch.task.from_meetings,
             files=tuple(file.path for file in diff),

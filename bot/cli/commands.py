@@ -201,7 +201,7 @@ def check_repo(
 
 @cli.command()
 def ship(
-    task: Annotated[str, typer.Argument(help="A Jira key, or a sentence.")],
+    task: Annotated[str, typer.Argument(help="An issue's key, or a sentence.")],
     repo: Annotated[Path, typer.Option(help="The git repository that gets the branch.")] = Path(),
     base: Annotated[str | None, typer.Option(help="The branch to start from, if not the default.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Log each step and each test run.")] = False,

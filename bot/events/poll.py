@@ -1,4 +1,4 @@
-"""The poll, which catches up with what has happened in GitHub and Jira. A webhook only brings it forward."""
+"""The poll, which catches up with the forges and trackers. A webhook only brings it forward."""
 
 from collections.abc import Callable, Iterable
 

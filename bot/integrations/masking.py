@@ -1,4 +1,4 @@
-"""Masks credentials in the prose that comes from Jira and GitHub, and in the prose that is sent to them."""
+"""Masks credentials in the prose that comes from trackers and forges, and in what is sent to them."""
 
 import re
 from collections.abc import Callable

@@ -29,7 +29,7 @@ CITED = 5
 NO_TRACKER = "This project has no tracker, so the bug is kept on record here."
 PUBLIC = (
     "This project's repositories on GitHub are public, and a bug may repeat what was said here. To file "
-    "bugs, give it a Jira project in countersign.toml, or set meeting_text_in_public for a repository."
+    "bugs, give it a tracker in countersign.toml, or set meeting_text_in_public for a repository."
 )
 
 

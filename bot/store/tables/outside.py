@@ -1,4 +1,4 @@
-"""What has come from Slack, GitHub and Jira, and what has been written there."""
+"""What has come from Slack, forges and trackers, and what has been written there."""
 
 import time
 
