@@ -3,7 +3,8 @@
 Every method raises Failure, with a cause that is safe to show, if the repository or the sandbox lets it down.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -117,6 +118,15 @@ class Repository(Protocol):
 
     def read_all(self, commit: str, paths: Sequence[str]) -> dict[str, str | None]:
         """Return what `read` would for each path, in that order, without starting git once a file."""
+
+    def occurrences(self, commit: str, words: Collection[str]) -> dict[str, Counter[str]]:
+        """Return how often each text file has each of these lower-case words, in any case and even in a word.
+
+        A file that has none is left out.
+        """
+
+    def link(self, commit: str, path: str, line: int | None = None) -> str | None:
+        """Return the address at which people can read a file, or None if the repository is only a folder."""
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         """Return the commit that the changes lead to.

@@ -37,13 +37,14 @@ class CardView:
 
     @cached_property
     def card(self) -> Card:
-        """The record's card, with its notes' labels and facts."""
+        """The record's card, with its notes' labels, facts and sections."""
         cards = [self.record.card(), *(note.card() for note in self.notes.values())]
         labels = tuple(label for card in cards for label in card.labels)
         facts = [fact for card in cards for fact in card.facts]
         if self.withheld:
             facts.append(("Withheld", f"{counted(len(self.withheld), 'sentence')} that may not be true"))
-        return replace(cards[0], labels=labels, facts=tuple(facts))
+        sections = tuple(section for card in cards for section in card.sections)
+        return replace(cards[0], labels=labels, facts=tuple(facts), sections=sections)
 
     @property
     def review(self) -> ReviewRow | None:

@@ -1,7 +1,8 @@
 """Stands in for git and the sandbox. Files are texts in memory, and no command is really run."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from difflib import unified_diff
@@ -80,6 +81,14 @@ class FakeRepository:
 
     def read_all(self, commit: str, paths: Sequence[str]) -> dict[str, str | None]:
         return {path: self.read(commit, path) for path in paths}
+
+    def occurrences(self, commit: str, words: Collection[str]) -> dict[str, Counter[str]]:
+        texts = {path: text.lower() for path, text in self._at(commit).items()}
+        counts = {path: +Counter({word: texts[path].count(word) for word in words}) for path in texts}
+        return {path: found for path, found in counts.items() if found}
+
+    def link(self, commit: str, path: str, line: int | None = None) -> str | None:
+        return None
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         head = base.commit

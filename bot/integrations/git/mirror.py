@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Lock
+from threading import Lock, Semaphore
 from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -82,6 +83,8 @@ class _SharedDiff(list[FileDiff]):
 
 _diffs_in_use: WeakValueDictionary[tuple[Path, str, str], _SharedDiff] = WeakValueDictionary()
 _diffs_lock = Lock()
+_searching = Semaphore(2)
+"""A search of a large repository keeps a processor busy for seconds, so only a few run at a time."""
 
 
 class Mirror:
@@ -165,6 +168,22 @@ class Mirror:
         self._require_commit(commit)
         found = self._git.run("grep", "-lzIE", "-e", pattern, commit, "--", files).out
         return [path_text(path.partition(b":")[2]) for path in found.split(b"\0")[:-1]]
+
+    def occurrences(self, commit: str, words: Collection[str]) -> dict[str, Counter[str]]:
+        """Return how often each text file has each of these lower-case words, in one pass over the commit."""
+        if not words:
+            return {}
+        paths, patterns = self.entries(commit), (part for word in words for part in ("-e", word))
+        with _searching:
+            result = self._git.run("grep", "--threads=1", "-zIiFo", "--heading", "--break", *patterns, commit)
+        if result.code > 1:
+            raise failure("The repository could not be searched", result)
+        found = {}
+        for section in result.out.split(b"\n\n"):
+            heading, _, matches = section.partition(b"\n")
+            if (path := path_text(heading.partition(b":")[2])) in paths:
+                found[path] = Counter(matches.decode(errors="replace").lower().splitlines())
+        return found
 
     def entries_at(self, commit: str, paths: Collection[str]) -> dict[str, Entry]:
         """Return the files at these paths. Unless they are many, it does not list the rest of the commit."""

@@ -1,11 +1,13 @@
 """The `Repository` that agents use: the mirror for reading and building, and the sandbox for all else."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 from agents.base import Alive, Failure, Unavailable
 from agents.code.diffs import Base, Change, FileDiff
@@ -69,6 +71,16 @@ class SandboxedRepository:
         regular = {path: one for path in paths if (one := entries.get(path)) and one.mode.startswith("100")}
         texts = self.mirror.texts(regular.values())
         return {path: texts.get(regular[path]) if path in regular else None for path in paths}
+
+    def occurrences(self, commit: str, words: Collection[str]) -> dict[str, Counter[str]]:
+        return self.mirror.occurrences(commit, words)
+
+    def link(self, commit: str, path: str, line: int | None = None) -> str | None:
+        if self._remote.local:
+            return None
+        # GitHub shows Markdown rendered, with no lines to go to, unless it is asked for the plain text.
+        place = f"?plain=1#L{line}" if line else ""
+        return f"{self._remote.url.removesuffix('.git')}/blob/{commit}/{quote(path)}{place}"
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         return self.mirror.build(base, changes)
