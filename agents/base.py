@@ -161,6 +161,10 @@ class ProjectInfo(Protocol):
     def private(self) -> bool:
         """Whether the channel's records stay in it. No tracker or repository then takes its text."""
 
+    @property
+    def has_guests(self) -> bool:
+        """Whether the channel has guests or outsiders."""
+
     def repository(self, name: str) -> Repository: ...
 
     def takes_meeting_text(self, repository: str) -> bool:
@@ -222,6 +226,8 @@ class Agent(ABC, Generic[In, Out]):
     """Whether it usually has nothing to do, so that its step is not listed among those to come."""
     most_turns: ClassVar[int | None] = None
     """The turns after which its tool loop asks whether to go on, if fewer than the configuration's."""
+    most_tokens: ClassVar[int | None] = None
+    """The longest reply to `ask`, if shorter than its tier's. Less is then reserved of the run's budget."""
     steerable: ClassVar[bool] = True
     """Whether replies in the thread reach its tool loop."""
     without_key: ClassVar[str] = "plain rules"

@@ -78,6 +78,7 @@ class Claude:
         reply: type[Reply],
         meter: Meter,
         alive: Callable[[], bool] = lambda: True,
+        longest: int | None = None,
     ) -> Reply:
         from agents.model.sender import most_tokens
 
@@ -85,6 +86,7 @@ class Claude:
         request = self._request(
             tier, *prompt.render(material), {"format": {"type": "json_schema", "schema": schema}}
         )
+        request["max_tokens"] = longest or request["max_tokens"]
         key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
         if recalled := meter.recall(key):
             with suppress(Invalid):

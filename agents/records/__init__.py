@@ -297,6 +297,7 @@ class Note(Record, frozen=True):
     plural = "Notes"
 
     about: Ref
+    """The draft. It has no hash if the note holds however the draft is edited."""
 
     @property
     def finding(self) -> str:
@@ -311,6 +312,10 @@ class Note(Record, frozen=True):
     def suggestion(self, field: str) -> str | None:
         """Return the value that it gives one of the draft's fields for as long as nobody sets that."""
         return None
+
+    def applied_to(self, draft: Record) -> Record:
+        """Return the draft as it is written outside, having been approved with this note."""
+        return draft
 
     def applies_to(self, draft: Record) -> bool:
         """Return whether the note still applies.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
 from agents.records import Card, Choice, Editable, Record
 from agents.records.ticket_fields import PRIORITY, Form
@@ -20,6 +20,14 @@ PRIVATE = (
     "This channel is private, and a ticket would take its words elsewhere. To allow that, add {channel} "
     "to its project's share_private in countersign.toml, and restart the bot."
 )
+
+
+class CodeFile(BaseModel, frozen=True):
+    repository: str
+    """Its repository's name in the project."""
+    label: str
+    """Its path, after that name if the project has several repositories."""
+    url: str | None = None
 
 
 class Ticket(Record, frozen=True):
@@ -53,6 +61,8 @@ class Ticket(Record, frozen=True):
     level: str | None = None
     """Its source's priority."""
     thread: str | None = None
+    files: tuple[CodeFile, ...] = ()
+    """The files that it bears on. They come from a note, as it is filed."""
     home: str = ""
     """The same as `Tracker.home`."""
     updates: str | None = None

@@ -147,7 +147,7 @@ class CardViews:
         offline = row.offline or any(self._rows[number].offline for number in notes)
         warnings = [OFFLINE] * offline + [w for source in (record, *notes.values()) for w in source.warnings]
         warnings += [MASKED] * _has_credential(record)
-        if any(note.about.hash != row.checked_as for note in notes.values()):
+        if any(note.about.hash not in ("", row.checked_as) for note in notes.values()):
             warnings.append(EDITED)
         missing = {
             agent.title: None

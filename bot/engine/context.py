@@ -57,7 +57,8 @@ class StepContext:
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         with self.model_call() as (claude, tier, prompt, meter):
             # A cancelled step still waits for its reply, which is paid for and which Resume can use.
-            return claude.ask(tier, prompt, material, reply, meter, lambda: not self.engine.closing.is_set())
+            closing, most = self.engine.closing, self.agent.most_tokens
+            return claude.ask(tier, prompt, material, reply, meter, lambda: not closing.is_set(), most)
 
     def converse(
         self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
@@ -175,6 +176,10 @@ class _ProjectInfo:
     @cached_property
     def private(self) -> bool:
         return privacy.is_private(self._engine, self._channel)
+
+    @property
+    def has_guests(self) -> bool:
+        return self._engine.frontend.has_guests(self._channel)
 
     def repository(self, name: str) -> Repository:
         for policy in self._policies:

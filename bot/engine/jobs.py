@@ -5,7 +5,7 @@ from functools import partial
 
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
 from agents.interfaces.memory import Provenance
-from agents.records import Ask, Record, Ref, Saved
+from agents.records import Ask, Note, Record, Ref, Saved
 from bot.engine import privacy
 from bot.engine.card_views import checks
 from bot.engine.checkpoint import StepCheckpoint
@@ -16,7 +16,7 @@ from bot.engine.results import Outcome, save_early
 from bot.engine.run import UNDECIDED, Run
 from bot.integrations.errors import Gone
 from bot.routing import AnyAgent
-from bot.store.tables import IntentRow, StepRow
+from bot.store.tables import IntentRow, RecordRow, StepRow
 
 Job = Callable[[], Outcome]
 
@@ -84,9 +84,19 @@ def _rests_on(run: Run, step: StepRow, subject: Saved[Record]) -> tuple[Ref, ...
     return (*sources, *foundations[-1:])
 
 
+def _as_approved(run: Run, row: RecordRow) -> Saved[Record]:
+    """Return the record with what its approver was shown in its notes."""
+    saved, shown = run.saved(row), row.reviews[-1].notes if row.reviews else ()
+    record = saved.record
+    for note in (run.read(one) for one in run.records.values() if one.id in shown):
+        assert isinstance(note, Note)
+        record = note.applied_to(record)
+    return Saved(saved.ref, record)
+
+
 def write_job(engine: Engine, run: Run, step: StepRow) -> Job:
     """Prepare the job that creates or updates a record outside, through the ledger."""
-    written = run.saved(run.records[run.legs[step.leg_id].subject])
+    written = _as_approved(run, run.records[run.legs[step.leg_id].subject])
     if type(written.record) not in run.routing.writes:
         return partial(Outcome, "idle")
     write, ledger = run.routing.writes[type(written.record)], Ledger(engine.database)

@@ -27,6 +27,7 @@ class FakeClaude(Claude):
         reply: type[Reply],
         meter: Meter,
         alive: Callable[[], bool] = lambda: True,
+        longest: int | None = None,
     ) -> Reply:
         self._render(prompt, material)
         try:
