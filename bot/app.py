@@ -171,7 +171,9 @@ def _upkeep(services: SlackServices, coordinator: Coordinator) -> Iterator[None]
     with ExitStack() as stack:
         for loop in wiring.LOOPS:
             if coordinator.shared or not loop.only_if_shared:
-                stack.enter_context(every(loop.seconds, loop.make_task(engine)))
+                work = loop.make_task(engine)
+                work = partial(_if_poller, coordinator, work) if loop.only_on_poller else work
+                stack.enter_context(every(loop.seconds, work))
         for task, seconds in (entry for feature in SLACK_FEATURES for entry in feature.loops.items()):
             stack.enter_context(every(seconds, partial(task, services)))
         stack.enter_context(every(READ_AHEAD, services.members.read_ahead))
@@ -204,13 +206,15 @@ def _scheduling(services: SlackServices) -> Iterator[None]:
 
 @contextmanager
 def _polling(engine: Engine, coordinator: Coordinator) -> Iterator[None]:
-    def poll_if_leader() -> None:
-        if coordinator.leads("poll"):
-            poll(engine, wiring.POLLS)
-
-    with every(engine.settings.config.poll_seconds, poll_if_leader) as poll_now:
+    work = partial(_if_poller, coordinator, partial(poll, engine, wiring.POLLS))
+    with every(engine.settings.config.poll_seconds, work) as poll_now:
         coordinator.subscribe("poll", lambda _: poll_now())
         yield
+
+
+def _if_poller(coordinator: Coordinator, work: Callable[[], None]) -> None:
+    if coordinator.leads("poll"):
+        work()
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from bot.engine.policy import Extensions
 from bot.features.actions.feature import FEATURE as ACTIONS
 from bot.features.ask.feature import FEATURE as ASK
+from bot.features.backlog.feature import FEATURE as BACKLOG
 from bot.features.bugs.feature import FEATURE as BUGS
 from bot.features.digests.feature import FEATURE as DIGESTS
 from bot.features.experiments.feature import FEATURE as EXPERIMENTS
@@ -19,6 +20,7 @@ from bot.queries.interfaces import QUERIES
 FEATURES = [
     MEETINGS,
     ACTIONS,
+    BACKLOG,
     TICKETS,
     PUBLISHING,
     SHIP,

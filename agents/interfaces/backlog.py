@@ -12,8 +12,8 @@ class Backlog(Protocol):
     A channel with guests sees none of them.
     """
 
-    def similar(self, texts: Sequence[str], limit: int) -> Sequence[Sequence[Issue]]:
-        """Return the likeliest issues for each text, best first.
+    def similar(self, texts: Sequence[str], limit: int, home: str | None = None) -> Sequence[Sequence[Issue]]:
+        """Return the likeliest issues for each text, best first, from one home or from all the project's.
 
         Raise Failure, with the cause, if a match could be missed: the index is not filled yet, the channel
         has guests, or the similarity model can't be had.

@@ -18,6 +18,8 @@ class Loop:
     make_task: Callable[[Engine], Callable[[], None]]
     only_if_shared: bool = False
     """Whether it is needed only where several workers can share the database."""
+    only_on_poller: bool = False
+    """Whether it is left to the one worker that runs the poll."""
 
 
 @dataclass(frozen=True)

@@ -121,6 +121,15 @@ def values(ticket: Ticket) -> dict[str, str | None]:
     return {**unset, **{choice.id: choice.value for choice in choices}}
 
 
+def peoples_part(description: str) -> str:
+    """Return a description less our part. If a line around it is gone, all on that side may be ours."""
+    lines = description.splitlines()
+    begins, ends = ([n for n, line in enumerate(lines) if mark in line] for mark in (BEGIN, END))
+    if begins or ends:
+        del lines[min(begins, default=0) : max(ends, default=len(lines)) + 1]
+    return "\n".join(lines).strip()
+
+
 def summary(title: str) -> str:
     """Return a title on one line, cut to fit after masking. Jira counts an emoji as two characters."""
     units = " ".join(printable(masked_plain(title)).split()).encode("utf-16-le")

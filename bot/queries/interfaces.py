@@ -1,6 +1,7 @@
 """The queries that any agent can ask for with `Context.use`."""
 
 from agents.interfaces.activity import Activity
+from agents.interfaces.backlog import Backlog
 from agents.interfaces.cases import Cases
 from agents.interfaces.memory import Memory
 from agents.interfaces.reports import Reports
@@ -10,6 +11,7 @@ from agents.records.pull import Pull
 from bot.engine.context import StepContext
 from bot.engine.policy import Interfaces
 from bot.queries.activity import ChannelActivity
+from bot.queries.backlog import ChannelBacklog
 from bot.queries.cases import ProjectCases
 from bot.queries.memory import ProjectMemory
 from bot.queries.named_issues import ProjectIssues
@@ -33,5 +35,6 @@ QUERIES: Interfaces = {
     Search: lambda ctx: ChannelSearch(ctx.engine, ctx.channel, ctx.use(ProjectMemory)),
     Cases: lambda ctx: ProjectCases(ctx.engine, ctx.channel, _outward(ctx)),
     Reports: lambda ctx: ProjectReports(ctx.engine, ctx.channel),
+    Backlog: lambda ctx: ChannelBacklog(ctx.engine, ctx.channel, ctx.use(ProjectMemory)),
     Issues: lambda ctx: ProjectIssues(ctx.integrations, ctx.use(Memory)),
 }

@@ -64,7 +64,8 @@ class Coordinator:
 
     def leads(self, name: str) -> bool:
         """Return whether this worker has the job. Whoever asks first keeps it for as long as they live."""
-        return name in self._held or self.take(name)
+        with self._released:
+            return name in self._held or self.take(name)
 
     def has_share(self, number: int) -> bool:
         """Return whether a number is this worker's.

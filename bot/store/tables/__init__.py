@@ -1,6 +1,7 @@
 """Every table. Times are seconds since the epoch; users and channels are Slack ids."""
 
 from bot.store.tables.actions import OptOutRow, RecipientRow, ReminderRow, Response, ResponseRow
+from bot.store.tables.backlog import BacklogRow, IssueRow
 from bot.store.tables.base import RecordState, Row, RunState, StepState, TurnState, Verdict
 from bot.store.tables.outside import (
     CatchUpRow,
@@ -43,6 +44,7 @@ from bot.store.tables.search import IndexedRow, PassageRow, ReportedRunRow, Repo
 __all__ = [
     "UNASKED",
     "AuditRow",
+    "BacklogRow",
     "BlockerRow",
     "CallRow",
     "CaseRow",
@@ -55,6 +57,7 @@ __all__ = [
     "InboxRow",
     "IndexedRow",
     "IntentRow",
+    "IssueRow",
     "LegRow",
     "LinkRow",
     "NameRow",

@@ -1,0 +1,1 @@
+"""The index of the issues that each project's tracker already has."""

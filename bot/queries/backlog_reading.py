@@ -1,0 +1,130 @@
+"""Reads a tracker's issues into the index, a page at a time, and says how far that has come."""
+
+import time
+from dataclasses import dataclass, replace
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+
+from agents.base import Failure, Unavailable
+from agents.interfaces.tracker import Issue
+from agents.text import cut
+from bot.integrations.project import Integrations
+from bot.integrations.ticket_text import peoples_part
+from bot.integrations.tracker import Changes
+from bot.settings import Project
+from bot.store import backlog
+from bot.store.database import Database
+from bot.store.tables import BacklogRow, IssueRow
+
+DESCRIPTION = 2000
+"""Characters of each description that are kept."""
+SWEEP_REST = 3600
+"""Seconds from the end of one sweep to the start of the next."""
+OUT_OF_DATE = 600
+"""Seconds for which an index may be late before it is no longer trusted."""
+
+
+def homes_of(project: Project) -> dict[str, str]:
+    """Return the homes that the project's tickets and bugs can go to, each with the name of its service."""
+    if project.tracker_key:
+        return {project.tracker_key: project.tracker_service}
+    return dict.fromkeys(project.hosted_repositories, "forge")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads one home. A page and its cursor are stored together, so any worker can go on from there."""
+
+    database: Database
+    integrations: Integrations
+    home: str
+
+    def state(self) -> BacklogRow:
+        """Return how far the home has been read. The first call begins its index."""
+        service = homes_of(self.integrations.project)[self.home]
+        with self.database.read() as session:
+            row = backlog.of_homes(session, [self.home]).get(self.home)
+        if row and row.service == service:
+            return row
+        with self.database.write() as session:
+            session.execute(
+                delete(BacklogRow).filter_by(home=self.home.lower()).where(BacklogRow.service != service)
+            )
+            new = {"home": self.home.lower(), "service": service, "sweep_began_at": time.time()}
+            session.connection().execute(self.database.insert_new(BacklogRow), new)
+        return self.state()
+
+    def follow(self, state: BacklogRow) -> None:
+        """Read the next page of changes."""
+        if not (page := self._page(state, state.cursor)):
+            return
+        if not page.issues and (page.cursor, page.more, None) == (state.cursor, state.behind, state.trouble):
+            return
+        with self.database.write() as session:
+            if (row := session.get(BacklogRow, state.id)) and row.cursor == state.cursor:
+                _store(session, row, page)
+                row.cursor, row.behind = page.cursor, page.more
+                row.late_since = (row.late_since or time.time()) if page.more else None
+                if not (page.more or row.swept_at):
+                    row.swept_at = time.time()
+
+    def sweep(self, state: BacklogRow) -> None:
+        """Read the next page of all the issues, if that is due. At the end, remove those that were not there.
+
+        No tracker lists an issue as changed once it is deleted, moved or hidden from the token.
+        """
+        if not state.swept_at or time.time() < state.swept_at + SWEEP_REST:
+            return
+        began_at = state.sweep_began_at if state.sweep_cursor else time.time()
+        if not (page := self._page(state, state.sweep_cursor)):
+            return
+        with self.database.write() as session:
+            row = session.get_one(BacklogRow, state.id)
+            _store(session, row, page)
+            row.sweep_cursor, row.sweep_began_at = page.cursor, began_at
+            if not page.more and backlog.remove(session, row, IssueRow.seen_at < began_at):
+                row.sweep_cursor, row.swept_at = None, time.time()
+
+    def _page(self, state: BacklogRow, cursor: str | None) -> Changes | None:
+        """Return the page at the cursor, or None while the tracker is to be left alone."""
+        if time.time() < state.wait_until:
+            return None
+        try:
+            page = self.integrations.tracker(self.home).changes(cursor)
+        except Failure as failure:
+            now, asked = time.time(), failure.retry_after if isinstance(failure, Unavailable) else 0
+            noted = {
+                "trouble": str(failure),
+                "late_since": state.late_since or now,
+                "wait_until": now + asked,
+            }
+            with self.database.write() as session:
+                session.execute(update(BacklogRow).filter_by(id=state.id).values(noted))
+            raise
+        return replace(page, issues=list(map(_as_kept, page.issues)))
+
+
+def shortfall(session: Session, home: str, state: BacklogRow) -> str | None:
+    """Return why the index may lack some of a home's issues, if it may."""
+    if state.swept_at and not (state.late_since and time.time() > state.late_since + OUT_OF_DATE):
+        return None
+    if state.trouble:
+        return f"The issues of {home} can't be read. {state.trouble}"
+    return f"The issues of {home} are still being read ({size(session, state):,} so far)."
+
+
+def size(session: Session, state: BacklogRow) -> int:
+    return (
+        session.scalar(select(func.count(IssueRow.id)).filter_by(backlog_id=state.id, restricted=False)) or 0
+    )
+
+
+def _store(session: Session, row: BacklogRow, page: Changes) -> None:
+    backlog.put(session, row, page.issues)
+    row.trouble = None
+
+
+def _as_kept(issue: Issue) -> Issue:
+    """Leave out what the bot wrote, as that quotes a meeting, which may be forgotten."""
+    return replace(issue, description=cut(peoples_part(issue.description), DESCRIPTION))
