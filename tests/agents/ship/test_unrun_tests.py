@@ -83,7 +83,9 @@ def test_a_suite_that_only_the_branch_keeps_from_starting_fails(tmp_path):
 
 @pytest.mark.long
 def test_a_suite_that_cannot_run_does_not_vouch_for_a_new_test(tmp_path):
-    branch = partial_run(tmp_path, SITE).commit({"test_more.py": SITE["test_models.py"]}).branch
+    branch = (
+        partial_run(tmp_path, SITE, checks=[PYTEST]).commit({"test_more.py": SITE["test_models.py"]}).branch
+    )
     assert "could not be tried" in check_diff(branch, branch.diff())[2].found[0]
 
 
@@ -93,7 +95,7 @@ OLD = {"a_test.py": "def test_old():\n    assert False\n"}
 @pytest.mark.parametrize(
     ("files", "checks"),
     [
-        slow(SITE, None),
+        slow(SITE, [PYTEST]),
         slow(OLD | {"pytest.ini": "[pytest]\naddopts = -x\n"}, None),
         slow(OLD, ["python -m pytest a_test.py && python -m pytest tests && true"]),
         ({}, ["python -m pytest | cat"]),

@@ -3,6 +3,7 @@
 import pytest
 
 from agents.records.task import ROTATE
+from tests.support.ship.implementer import finish
 from tests.support.ship.jobs import approve_plan, fix, ship, status
 
 IN_TITLE, IN_TICKET, IN_COMMENT, IN_REPLY, IN_REVIEW = ("ghp_" + f"q7zp{n}" * 7 + "x" for n in range(5))
@@ -21,6 +22,7 @@ def test_none_reaches_the_model_slack_github_or_the_disk(
     thread.says("Spent so far")
     slack.bo.say(slack.channel, f"Mind {IN_REPLY}", thread.ts)
     slack.told(slack.bo, "will see that")
+    ship_model.will("implementer", [finish("calc.py", "tests/test_double.py")])
     approve_plan(thread)
     thread.says("is ready for a person to review")
     (pull,) = calc_hub.pulls

@@ -181,7 +181,7 @@ def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(
     calc_hub.comment(pull.number, "Name the factor.")
     ship_model.will("implementer", [("run", {"command": "sleep 60"})])
     thread.click(slack.bo, "Fix these", "Name the")
-    slack.wait(lambda: len(ship_model.requests["implementer"]) == 3)
+    slack.wait(lambda: len(ship_model.requests["implementer"]) == 1)
     thread.click(slack.ana, "Reject", "feat(calc)")
     status(thread, "Stopped, as COM-001 was rejected")
     assert (pull.sha, len(ship_model.requests["reviewer"])) == (pushed, 1)
