@@ -58,13 +58,17 @@ def names_in(title: str, branch: str, description: str) -> list[str]:
     """Return what may name a ticket or a requirement, the likeliest first: TASK-12, REQ-7, #12 or
     acme/api#12.
     """
-    described = sorted(_NAME.finditer(_UNSAID.sub(" ", description)), key=lambda found: not found["closes"])
+    mentioned = map(_spelled, _NAME.finditer(_UNSAID.sub(" ", description)))
+    return list(dict.fromkeys([*claims_in(title, branch, description), *mentioned]))[:MOST_NAMES]
+
+
+def claims_in(title: str, branch: str, description: str) -> list[str]:
+    """Return those of the names that are in the title or the branch, or follow a word such as "fixes"."""
     names = [
         *map(_spelled, _NAME.finditer(title)),
-        *(_spelled(found) for found in _NAME.finditer(branch.replace("_", " "))),
-        *(_spelled(found) for found in described if found["closes"]),
+        *map(_spelled, _NAME.finditer(branch.replace("_", " "))),
+        *(_spelled(found) for found in _NAME.finditer(_UNSAID.sub(" ", description)) if found["closes"]),
         *(f"#{int(one or other)}" for one, other in _BRANCH_OF_ISSUE.findall(branch)),
-        *map(_spelled, described),
     ]
     return list(dict.fromkeys(names))[:MOST_NAMES]
 

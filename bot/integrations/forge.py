@@ -64,6 +64,14 @@ class PullDetails:
     stranger: bool
     """Whether its author is outside the team. Anyone can open one between branches of a public repository."""
     updated_at: float
+    opened_at: float = 0
+    ended_at: float | None = None
+    """When it was merged or closed."""
+    merge_commit: str | None = None
+
+    @property
+    def by_bot(self) -> bool:
+        return self.author.endswith("[bot]")
 
 
 @dataclass(frozen=True)
@@ -147,6 +155,12 @@ class HostedForge(Forge, Protocol):
         """Return the failures on its head, then what the repository's own people have written."""
 
     def open_pulls(self) -> list[PullDetails]: ...
+
+    def changed_pulls(self, since: float) -> list[PullDetails]:
+        """Return the pull requests, in any state, that have changed since a time on the forge's clock."""
+
+    def full_name(self, login: str) -> str:
+        """Return the name in someone's profile, which is empty if there is none."""
 
     def pull_details(self, number: int) -> PullDetails: ...
 

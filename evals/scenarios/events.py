@@ -16,6 +16,7 @@ from agents.records.meeting import MeetingType, describe
 from agents.records.transcript import Line, Transcript
 from bot.engine import control
 from bot.engine.card_views import CardViews, SeenCard
+from bot.engine.core import Engine
 from bot.engine.editable import editable
 from bot.engine.walk import start_route
 from bot.events.requests import ShipRequest
@@ -25,6 +26,7 @@ from bot.features.bugs.runs import start_triage
 from bot.features.digests import runs as digest_runs
 from bot.features.experiments import runs as experiments
 from bot.features.prompts.polling import poll_prompts
+from bot.features.pulls.following import follow_all
 from bot.features.pulls.polling import poll_pull_requests
 from bot.features.ship.polling import check_pull_request
 from bot.features.ship.runs import ship
@@ -38,7 +40,13 @@ from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
 from evals.scenarios.simulation import MEMBER, OUTSIDER, ScenarioError, Simulation
 
-POLLS = {"reports": board.refresh_all, "pulls": poll_pull_requests, "prompts": poll_prompts}
+
+def poll_pulls(engine: Engine) -> None:
+    follow_all(engine)
+    poll_pull_requests(engine)
+
+
+POLLS = {"reports": board.refresh_all, "pulls": poll_pulls, "prompts": poll_prompts}
 
 
 class Event(Data, frozen=True):
@@ -349,7 +357,7 @@ class Propose(Event, frozen=True):
             stranger=False,
             updated_at=time.time(),
         )
-        poll_pull_requests(simulation.engine)
+        poll_pulls(simulation.engine)
 
 
 class Merge(Event, frozen=True):

@@ -119,6 +119,12 @@ class FakeGitHub:
     def open_pulls(self) -> list[PullDetails]:
         return [one for one in self.pulls.values() if one.state == "open"]
 
+    def changed_pulls(self, since: float) -> list[PullDetails]:
+        return [one for one in self.pulls.values() if one.updated_at >= since]
+
+    def full_name(self, login: str) -> str:
+        return ""
+
     def pull_details(self, number: int) -> PullDetails:
         return self.pulls[number]
 

@@ -1,5 +1,6 @@
-"""Reviews other people's pull requests, and keeps one comment with the verdict on each.
+"""Follows people's pull requests, reviews them, and keeps one comment with the verdict on each.
 
-Begin with `polling`, which finds what to review, and `runs`, which follows one pull request to its end.
+Begin with `following`, which keeps a copy of them all, and `subjects`, which says what each is for.
+`polling` finds what to review in that copy, and `runs` takes one review to its end.
 `verdicts` sums up what the agents found, and `commenting` writes that on the pull request.
 """

@@ -10,7 +10,7 @@ from sqlalchemy.exc import IntegrityError
 from agents.interfaces.activity import DAY
 from bot.engine.core import Engine
 from bot.features.pulls import runs
-from bot.features.pulls.repository import WatchedRepository, is_ours
+from bot.features.pulls.repository import WatchedRepository
 from bot.integrations.forge import PullDetails
 from bot.repeat import logging_failure
 from bot.store.tables import UNASKED, PullRow, WatchRow
@@ -20,7 +20,7 @@ MAX_AT_FIRST_POLL = 3
 
 
 def poll_pull_requests(engine: Engine) -> None:
-    """Poll each repository. With nothing new, that is one conditional request per hundred that are open."""
+    """Look over the copy that `following` keeps. With nothing new, that costs no request."""
     watched = [
         (project, name, source.hosted_as.lower())
         for project in engine.settings.config.projects.values()
@@ -31,7 +31,7 @@ def poll_pull_requests(engine: Engine) -> None:
         engine, keep=[(channel, key) for project, _, key in watched for channel in project.channels]
     )
     for project, name, key in watched:
-        with _checking(f"the pull requests of {key}"):
+        with _checking(f"the reviews of {key}"):
             _poll_repository(WatchedRepository.of(engine, project, name))
 
 
@@ -52,8 +52,10 @@ def _stop_watching(engine: Engine, keep: list[tuple[str, str]]) -> None:
 
 
 def _poll_repository(repository: WatchedRepository) -> None:
-    listed = {pull.number: pull for pull in repository.forge.open_pulls()}
-    ready = [pull for _, pull in sorted(listed.items()) if not (pull.draft or is_ours(pull))]
+    if not repository.is_followed():
+        return
+    listed = {pull.number: pull for pull in repository.open_pulls()}
+    ready = [pull for pull in listed.values() if not pull.draft]
     if not _was_polled_before(repository):
         _start_watching(repository, ready)
     rows = repository.open_rows()

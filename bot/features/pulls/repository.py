@@ -1,7 +1,7 @@
 """A repository whose pull requests are reviewed, with what is stored about them."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 from sqlalchemy import ColumnElement, exists, func, select
@@ -15,7 +15,7 @@ from bot.engine.run import WORKING
 from bot.integrations.forge import OUR_BRANCHES, HostedForge, PullDetails
 from bot.queries.named_issues import project_keys
 from bot.settings import Project
-from bot.store.tables import PullRow, RunRow, StepRow
+from bot.store.tables import FollowedRow, PullRow, RunRow, StepRow, TeamPullRow
 
 OWN_BRANCHES = (OUR_BRANCHES, "countersign-inbox/")
 MAX_REVIEWS_AT_ONCE = 3
@@ -31,6 +31,10 @@ def is_ours(pull: PullDetails) -> bool:
     The author is no sign, as the token may be a person's. Only those who may push can make such a branch.
     """
     return not pull.fork and pull.branch.startswith(OWN_BRANCHES)
+
+
+def details_of(row: TeamPullRow) -> PullDetails:
+    return PullDetails(**{field.name: getattr(row, field.name) for field in fields(PullDetails)})
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,17 @@ class WatchedRepository:
     @property
     def _its_rows(self) -> ColumnElement[bool]:
         return (PullRow.repo == self.key) & PullRow.channel.in_(self.project.channels)
+
+    def is_followed(self) -> bool:
+        """Return whether the poll has read all its open pull requests at least once."""
+        with self.engine.database.read() as session:
+            return session.get(FollowedRow, self.key) is not None
+
+    def open_pulls(self) -> list[PullDetails]:
+        """Return people's open pull requests, oldest first, as the poll has last seen them."""
+        query = select(TeamPullRow).filter_by(repo=self.key, state="open", ours=False)
+        with self.engine.database.read() as session:
+            return sorted(map(details_of, session.scalars(query)), key=lambda pull: pull.number)
 
     def open_rows(self) -> dict[int, PullRow]:
         """Return the rows of the pull requests that were open when last seen, by number."""

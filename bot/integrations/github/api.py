@@ -4,11 +4,12 @@ import json
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from agents.base import Failure
 from agents.text.retry_after import retry_after
@@ -36,6 +37,8 @@ REMEMBERED_REPLIES = 500
 UNSTATED_WAIT = 60
 """Seconds that GitHub asks for after a rate limit that names no time."""
 
+_USERS = "/users/"
+"""Begins the only paths that are not within the repository."""
 _MOVED = "Check GITHUB_API_URL, and the repository's name in countersign.toml."
 _ADVICE = {
     401: "Check GITHUB_TOKEN, which may have expired.",
@@ -72,16 +75,24 @@ class GitHubApi:
     def all(
         self, path: str, purpose: str, within: str | None = None, *, verbatim: bool = False, **query: object
     ) -> list[Json]:
-        """Return every page's items. Pages are asked for by number, so the token never follows a link."""
-        found: list[Json] = []
+        return list(self.each(path, purpose, within, verbatim=verbatim, **query))
+
+    def each(
+        self, path: str, purpose: str, within: str | None = None, *, verbatim: bool = False, **query: object
+    ) -> Iterator[Json]:
+        """Yield every page's items. Pages are asked for by number, so the token never follows a link."""
         for page in count(1):
             reply = self.get(path, purpose, verbatim=verbatim, **query, per_page=PAGE, page=page)
             items = reply.data[within] if within else reply.data
-            found += items
+            yield from items
             # A full page is "not modified" even when another has begun after it.
             if not items or not (reply.has_next or len(items) == PAGE):
                 break
-        return found
+
+    def user(self, login: str) -> Json:
+        """Return someone's public profile."""
+        profile: Json = self.get(f"{_USERS}{quote(login, safe='')}", f"show {login}").data
+        return profile
 
     def get(self, path: str, purpose: str, *, verbatim: bool = False, **query: object) -> Reply:
         """Read, masking any credentials. `verbatim` is for text that is only searched or written back."""
@@ -162,10 +173,11 @@ class GitHubApi:
     def _exchange(self, verb: str, path: str, sent: dict[str, str], body: object) -> tuple[int, Json, str]:
         """Send a request, and again after a short rate limit: one that was turned away has done nothing."""
         patience = Patience()
+        path = path if path.startswith(_USERS) else f"/repos/{self.repo}{path}"
         while True:
             with self._turn:
                 status, headers, text = self._requester.requestJson(
-                    verb, f"/repos/{self.repo}{path}", headers=dict(sent), input=body
+                    verb, path, headers=dict(sent), input=body
                 )
             if not patience.wait(_rate_limit(status, headers, text)):
                 return status, headers, text

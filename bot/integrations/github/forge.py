@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import Self
 from urllib.parse import quote
 
@@ -84,6 +85,22 @@ class GitHub:
         pulls = self.api.all("/pulls", f"list the pull requests of {self.name}", state="open")
         return list(map(self._details, pulls))
 
+    def changed_pulls(self, since: float) -> list[PullDetails]:
+        """GitHub can't filter them by time, so this reads the last changed first, and stops.
+
+        One that changes meanwhile moves to the front, which repeats another and skips none.
+        """
+        purpose = f"list the pull requests of {self.name}"
+        pulls = self.api.each("/pulls", purpose, state="all", sort="updated", direction="desc")
+        recent = takewhile(lambda pull: _moment(pull["updated_at"]) >= since, pulls)
+        return list({pull["number"]: self._details(pull) for pull in recent}.values())
+
+    def full_name(self, login: str) -> str:
+        try:
+            return str(self.api.user(login)["name"] or "")
+        except Refusal:
+            return ""
+
     def pull_details(self, number: int) -> PullDetails:
         return self._details(self.api.get(f"/pulls/{number}", f"show {self.name}#{number}").data)
 
@@ -143,7 +160,11 @@ class GitHub:
             into=pull["base"]["ref"],
             fork=fork,
             stranger=not trusted,
-            updated_at=dt.datetime.fromisoformat(pull["updated_at"]).timestamp(),
+            updated_at=_moment(pull["updated_at"]),
+            opened_at=_moment(pull["created_at"]),
+            ended_at=_moment(pull["closed_at"]) if pull["closed_at"] else None,
+            # An open one has a trial merge there.
+            merge_commit=pull["merge_commit_sha"] if pull["merged_at"] else None,
         )
 
     def find_pull(self, branch: str) -> Pull | None:
@@ -266,6 +287,10 @@ def _pull(pull: Json) -> Pull:
     return Pull(
         pull["number"], pull["html_url"], state, pull["head"]["sha"], pull["body"] or "", pull["base"]["ref"]
     )
+
+
+def _moment(stamp: str) -> float:
+    return dt.datetime.fromisoformat(stamp).timestamp()
 
 
 def _comment_id(url: str) -> int:

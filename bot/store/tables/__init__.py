@@ -17,6 +17,7 @@ from bot.store.tables.outside import (
 )
 from bot.store.tables.privacy import HomeRow, PrivateChannelRow, SuspendedLinkRow
 from bot.store.tables.prompts import CaseRow, PromptFaultRow, PromptRow
+from bot.store.tables.pulls import AuthorRow, FollowedRow, PullNameRow, TeamPullRow
 from bot.store.tables.records import (
     CounterRow,
     GlossaryRow,
@@ -44,6 +45,7 @@ from bot.store.tables.search import IndexedRow, PassageRow, ReportedRunRow, Repo
 __all__ = [
     "UNASKED",
     "AuditRow",
+    "AuthorRow",
     "BacklogRow",
     "BlockerRow",
     "CallRow",
@@ -52,6 +54,7 @@ __all__ = [
     "CheckpointRow",
     "CounterRow",
     "CursorRow",
+    "FollowedRow",
     "GlossaryRow",
     "HomeRow",
     "InboxRow",
@@ -70,6 +73,7 @@ __all__ = [
     "PromptFaultRow",
     "PromptRow",
     "ProposalRow",
+    "PullNameRow",
     "PullRow",
     "RecipientRow",
     "RecordRow",
@@ -92,6 +96,7 @@ __all__ = [
     "StepRow",
     "StepState",
     "SuspendedLinkRow",
+    "TeamPullRow",
     "TermRow",
     "TranscriptRow",
     "TurnRow",

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from agents.architecture.traceability import traceability
 from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
+from bot.features.pulls.following import follow_all
 from bot.features.pulls.polling import poll_pull_requests
 from bot.store.tables import PullRow
 from evals.messages_api import Calls
@@ -52,6 +53,7 @@ class ReviewScript(tickets.TicketScript):
 
 
 def poll(team, go=True):
+    follow_all(team.engine)
     poll_pull_requests(team.engine)
     for run in review_runs(team).values() if go else ():
         run.drain()

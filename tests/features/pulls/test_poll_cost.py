@@ -8,6 +8,7 @@ from sqlalchemy import event
 
 from bot.features.bugs.polling import poll_ci
 from bot.features.prompts.polling import poll_prompts
+from bot.features.pulls.following import follow_all
 from bot.features.pulls.polling import poll_pull_requests
 from bot.features.pulls.repository import WatchedRepository
 from bot.features.ship.polling import poll_shipped
@@ -15,6 +16,7 @@ from bot.features.ship.updates import poll_local_branches
 from bot.routes import ROUTING
 from bot.store.tables import PullRow, RunRow
 from tests.support.history import History
+from tests.support.team_pulls import team_pull
 
 pytestmark = pytest.mark.sqlite
 
@@ -41,6 +43,7 @@ def add_closed_pulls(database, numbers):
             session.add(
                 PullRow(channel="C1", repo="acme/calc", number=number, run_id=run.id, gist="", open=False)
             )
+            session.add(team_pull(number, state="merged"))
 
 
 def check_for_room(engine):
@@ -49,10 +52,20 @@ def check_for_room(engine):
 
 
 @pytest.mark.parametrize(
-    "poll", [poll_pull_requests, check_for_room, poll_prompts, poll_ci, poll_shipped, poll_local_branches]
+    "poll",
+    [
+        follow_all,
+        poll_pull_requests,
+        check_for_room,
+        poll_prompts,
+        poll_ci,
+        poll_shipped,
+        poll_local_branches,
+    ],
 )
 def test_a_poll_does_not_visit_old_runs_or_closed_pull_requests(team_with, poll, caplog):
     engine = team_with({"triage_red_ci": True}, routes=ROUTING).engine
+    follow_all(engine)
     costs = []
     for numbers in (range(1, 5), range(5, 200)):
         add_closed_pulls(engine.database, numbers)

@@ -30,10 +30,10 @@ def waiting(team):
     return [one.run for one in team.service().pending()]
 
 
-def test_a_repository_that_has_not_turned_it_on_is_not_asked(team_with, coder, calc_hub):
-    coder.opens()
-    poll(team_with({"review_pull_requests": False}))
-    assert calc_hub.requests == []
+def test_a_repository_that_has_not_turned_it_on_is_not_reviewed(team_with, coder):
+    pull, team = coder.opens(), team_with({"review_pull_requests": False})
+    poll(team)
+    assert (review_runs(team), pull.comments) == ({}, [])
 
 
 def test_with_no_key_it_says_not_checked_and_waits_for_nobody(team, coder):

@@ -105,7 +105,9 @@ class Issue:
     updated: float = field(default_factory=time.time)
 
     def __setattr__(self, name, value):
-        if name in ("title", "body", "state", "labels", "assignees", "sub_issues") and name in vars(self):
+        if name in ("title", "body", "state", "draft", "labels", "assignees", "sub_issues") and name in vars(
+            self
+        ):
             self.updated = time.time()
         super().__setattr__(name, value)
 
@@ -124,6 +126,9 @@ class Pull(Issue):
     association: str = "OWNER"
     reviews: list = field(default_factory=list)
     review_comments: list = field(default_factory=list)
+    opened: float = field(default_factory=time.time)
+    ended: float | None = None
+    merge_commit: str | None = None
 
     @property
     def sha(self):
@@ -143,6 +148,8 @@ class GitHubStandIn(Loopback):
         self.grants = None
         self.private_members = set()
         """Members of the organisation who don't show it."""
+        self.names = {}
+        """The full names in people's profiles, by login."""
         self._ids = count(1001)
 
     def fine_grained(self, **changes):
@@ -270,12 +277,9 @@ class GitHubStandIn(Loopback):
             assert pull.state == "open", f"it is {pull.state}"
             git, base = pull.repo.git, f"refs/heads/{pull.base}"
             tree = git("merge-tree", "--write-tree", base, pull.sha)
-            git(
-                "update-ref",
-                base,
-                git("commit-tree", tree, "-p", base, "-p", pull.sha, "-m", f"Merge #{number}"),
-            )
-            pull.state, pull.draft = "merged", False
+            pull.merge_commit = git("commit-tree", tree, "-p", base, "-p", pull.sha, "-m", f"Merge #{number}")
+            git("update-ref", base, pull.merge_commit)
+            pull.state, pull.draft, pull.ended = "merged", False, time.time()
 
     def limit(self, route, seconds, times=1):
         body = {"message": "You have exceeded a secondary rate limit."}
@@ -289,7 +293,7 @@ class GitHubStandIn(Loopback):
             issue = self.issues[number]
             issue.state_reason = reason
             if isinstance(issue, Pull):
-                issue.last_sha = issue.sha
+                issue.last_sha, issue.ended = issue.sha, time.time()
             issue.state = "closed"
 
     def _said(self, text, author, association):
@@ -307,6 +311,8 @@ class GitHubStandIn(Loopback):
             raise self._error(403, "Request forbidden by administrative rules.")
         if request.headers["Authorization"] not in (f"token {self.token}", f"Bearer {self.token}"):
             raise self._error(401, "Bad credentials")
+        if request.route == "user":
+            return
         repo = self._repo("/".join(request.path.split("/")[2:4]))
         kinds = next(
             (kinds.split() for kinds, routes in NEEDS.items() if request.route in routes.split()), ()
@@ -355,6 +361,10 @@ class GitHubStandIn(Loopback):
         following = f"{self.url}{request.path}?{urlencode(request.query | {'page': page + 1})}"
         link = {"Link": f'<{following}>; rel="next"'} if page * size < len(items) else {}
         return Response(200, {"total_count": len(items), within: shown} if within else shown, link)
+
+    @route("GET", "/users/([^/]+)")
+    def _user(self, request, login):
+        return {"login": login, "name": self.names.get(login)}
 
     @route("GET", REPO)
     def _about(self, request, name):
@@ -467,6 +477,8 @@ class GitHubStandIn(Loopback):
     def _list_pulls(self, request, name):
         repo, state = self._repo(name), request.query.get("state", "open")
         pulls = [self._shown_pull(pull) for pull in reversed(self.pulls) if pull.repo is repo]
+        if request.query.get("sort") == "updated":
+            pulls.sort(key=lambda pull: pull["updated_at"], reverse=request.query.get("direction") == "desc")
         # GitHub ignores a head that does not name its owner.
         if ":" in (head := request.query.get("head", "")):
             pulls = [pull for pull in pulls if pull["head"]["label"].lower() == head.lower()]
@@ -643,9 +655,14 @@ class GitHubStandIn(Loopback):
     def _shown_pull(self, pull):
         label = f"{(pull.head_repo or pull.repo.name).split('/')[0]}:{pull.head}"
         source = pull.head_repo and {"full_name": pull.head_repo}
+        ended = None if pull.state == "open" else _stamp(pull.ended or pull.updated)
         shown = self._shown(pull) | {
             "draft": pull.draft,
-            "merged_at": "2026-01-01T00:00:00Z" if pull.state == "merged" else None,
+            "created_at": _stamp(min(pull.opened, pull.updated)),
+            "closed_at": ended,
+            "merged_at": ended if pull.state == "merged" else None,
+            # Until the merge, this is of a trial merge that is on no branch.
+            "merge_commit_sha": pull.merge_commit or "f" * 40,
             "head": {"label": label, "ref": pull.head, "sha": pull.sha, "repo": source},
             "base": {"ref": pull.base, "repo": {"full_name": pull.repo.name, "private": pull.repo.private}},
             "user": {"login": pull.author, "type": "Bot" if pull.author.endswith("[bot]") else "User"},

@@ -1,0 +1,43 @@
+"""Works out which issues and records a pull request is for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from agents.records.bug import Bug
+from agents.records.minutes import Action, Decision
+from agents.records.pull import claims_in, names_in
+from agents.records.requirement import Requirement
+from agents.records.ticket import Ticket
+from bot.features.pulls.repository import MAX_DESCRIPTION, is_ours
+from bot.integrations.forge import PullDetails
+from bot.queries.named_issues import key_in
+from bot.settings import Project
+
+DIGITS = {kind.prefix: 3 for kind in (Requirement, Action, Ticket, Bug, Decision)} | {"ADR": 4}
+"""How many digits each of our own names is padded to."""
+GROUNDS = (f"{Decision.prefix.lower()}-", "adr-")
+
+
+def subjects_of(pull: PullDetails, repo: str, projects: Sequence[Project]) -> set[str]:
+    """Return the keys and ids that it names, in lower case.
+
+    If its title, its branch or a word such as "fixes" says what it is for, other work that it mentions is
+    left out. A bot's mentions never count, as it quotes other projects' change logs.
+    """
+    if is_ours(pull) or (pull.stranger and pull.state != "merged"):
+        return set()
+    words = pull.title, pull.branch, pull.description[:MAX_DESCRIPTION]
+    claimed = set(_in_full(claims_in(*words), repo, projects))
+    if pull.by_bot:
+        return claimed
+    mentioned = set(_in_full(names_in(*words), repo, projects))
+    grounds = {name for name in mentioned if name.startswith(GROUNDS)}
+    return claimed | grounds if claimed - grounds else mentioned
+
+
+def _in_full(names: Iterable[str], repo: str, projects: Sequence[Project]) -> Iterator[str]:
+    for name in names:
+        prefix, _, number = name.rpartition("-")
+        if prefix in DIGITS and number.isdecimal():
+            yield f"{prefix}-{int(number):0{DIGITS[prefix]}}".lower()
+        keys = (key_in(project, name, project.repository_hosted_as(repo) or "") for project in projects)
+        yield from (key.lower() for key in keys if key)

@@ -1,0 +1,81 @@
+"""The pull requests of the projects' repositories, as last seen. All can be read again from there."""
+
+from sqlalchemy import ForeignKeyConstraint, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from bot.store.tables.base import Row
+
+
+class FollowedRow(Row):
+    """How far a repository's pull requests have been read."""
+
+    __tablename__ = "followed"
+
+    repo: Mapped[str] = mapped_column(primary_key=True)
+    """acme/api, in lower case."""
+    read_to: Mapped[float]
+    """The time of the latest change seen, by the forge's clock."""
+    homes: Mapped[str]
+    """A hash of the trackers and repositories whose keys were looked for."""
+
+
+class TeamPullRow(Row):
+    """Anyone's pull request. The columns from `number` to `merge_commit` are those of `PullDetails`."""
+
+    __tablename__ = "team_pulls"
+    __table_args__ = (
+        Index(None, "repo", "state", "moved_at"),
+        Index(None, "repo", "author", "state", "moved_at"),
+    )
+
+    repo: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    url: Mapped[str]
+    state: Mapped[str]
+    draft: Mapped[bool]
+    title: Mapped[str]
+    description: Mapped[str]
+    """Kept only while it is open, for its review."""
+    author: Mapped[str]
+    branch: Mapped[str]
+    head: Mapped[str]
+    into: Mapped[str]
+    fork: Mapped[bool]
+    stranger: Mapped[bool]
+    updated_at: Mapped[float]
+    opened_at: Mapped[float]
+    ended_at: Mapped[float | None]
+    merge_commit: Mapped[str | None]
+    key: Mapped[str]
+    """acme/api#12, as countersign.toml spells the repository."""
+    ours: Mapped[bool]
+    """Whether the bot opened it. Its words are then left out, as they may quote a meeting."""
+    moved_at: Mapped[float]
+    """When it was seen to be opened, merged or closed."""
+
+
+class PullNameRow(Row):
+    """An issue or a record that a person's pull request is for. A stranger's has none until it is merged."""
+
+    __tablename__ = "pull_names"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["repo", "number"], ["team_pulls.repo", "team_pulls.number"], ondelete="CASCADE"
+        ),
+    )
+
+    repo: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True, index=True)
+    """A key or an id in lower case: task-12, acme/api#7, req-007 or adr-0004."""
+
+
+class AuthorRow(Row):
+    """Someone on the team who has opened a pull request."""
+
+    __tablename__ = "authors"
+
+    repo: Mapped[str] = mapped_column(primary_key=True)
+    login: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    """The full name in their profile, or empty."""

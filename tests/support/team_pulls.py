@@ -1,0 +1,28 @@
+"""People's pull requests as the poll stores them, for tests that need no GitHub."""
+
+import time
+
+from bot.store.tables import PullNameRow, TeamPullRow
+from tests.support.history import GITHUB
+
+
+def team_pull(number, repo="acme/calc", state="open", **changes):
+    now = time.time()
+    fields = {
+        "key": f"{repo}#{number}",
+        "url": f"{GITHUB}/{repo}/pull/{number}",
+        "title": "Stream the export",
+        "author": "bo",
+        "ended_at": None if state == "open" else now,
+        **dict.fromkeys(("description", "branch", "head", "into"), ""),
+        **dict.fromkeys(("draft", "fork", "stranger", "ours"), False),
+        **dict.fromkeys(("updated_at", "opened_at", "moved_at"), now),
+    }
+    return TeamPullRow(repo=repo, number=number, state=state, **fields | changes)
+
+
+def add_pull(database, number, *names, repo="acme/api", **changes):
+    with database.write() as session:
+        session.add(team_pull(number, repo, **changes))
+        session.flush()
+        session.add_all(PullNameRow(repo=repo, number=number, name=name.lower()) for name in names)
