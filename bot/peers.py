@@ -21,7 +21,7 @@ def compare(coordinator: Coordinator, settings: Settings) -> None:
         "countersign.toml": short_hash(settings.config.model_dump(mode="json")),
         **{
             f"whether {name.upper()} is set": bool(getattr(settings, name))
-            for name in ("anthropic_api_key", "github_token", "jira_token")
+            for name in ("anthropic_api_key", "github_token", "jira_token", "linear_api_key")
         },
     }
     announcement = json.dumps([coordinator.me, mine])

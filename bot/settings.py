@@ -129,6 +129,10 @@ class Project(_Table, frozen=True):
     """The key of the Jira project that gets its tickets, and the only one that `/ship` may name."""
     jira_transition: str | None = None
     """The status that a ticket takes when its `/ship` opens a pull request."""
+    linear: str | None = Field(None, pattern=r"^[A-Z][A-Z0-9]+$")
+    """The key of the Linear team that gets its tickets, in place of `jira`."""
+    linear_status: str | None = None
+    """The status that a ticket in Linear takes when its `/ship` opens a pull request."""
     accounts: dict[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], str] = {}
     """Slack member ids, each with its account in the tracker."""
     publish_to: str | None = None
@@ -141,12 +145,12 @@ class Project(_Table, frozen=True):
     @property
     def tracker_key(self) -> str | None:
         """What the keys of its issues begin with, if it has a tracker apart from its repositories."""
-        return self.jira
+        return self.jira or self.linear
 
     @property
     def tracker_service(self) -> str:
         """What messages call that tracker."""
-        return "Jira"
+        return "Linear" if self.linear else "Jira"
 
     @property
     def hosted_repositories(self) -> list[str]:
@@ -167,6 +171,12 @@ class Project(_Table, frozen=True):
         """Return whether the channel's records could go elsewhere, and `share_private` does not name it."""
         has_elsewhere = len(self.channels) > 1 or self.repositories or self.tracker_key
         return bool(has_elsewhere) and channel not in self.share_private
+
+    @model_validator(mode="after")
+    def _one_tracker(self) -> Self:
+        if self.jira and self.linear:
+            raise ValueError("give either jira or linear")
+        return self
 
     @model_validator(mode="after")
     def _one_folder_of_prompts(self) -> Self:
@@ -277,6 +287,12 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Where a scoped token is used. For a site on atlassian.net it is https://api.atlassian.com."""
     jira_webhook_secret: SecretStr | None = None
     """Lets a signed Jira webhook start a poll."""
+    linear_api_key: SecretStr | None = None
+    """A personal API key for Linear, lin_api_…, with the Read and Write permissions."""
+    linear_api_url: str = "https://api.linear.app/graphql"
+    """Where Linear's API is."""
+    linear_webhook_secret: SecretStr | None = None
+    """Lets a signed Linear webhook start a poll."""
     results_webhook_secret: SecretStr | None = None
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = Field(None, repr=False)

@@ -18,7 +18,7 @@ from tests.support.toys import Journal
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
 
-INHERITED = ("ANTHROPIC_", "SLACK_", "GITHUB_", "JIRA_", "COUNTERSIGN_", "DATABASE_URL", "DBOS")
+INHERITED = ("ANTHROPIC_", "SLACK_", "GITHUB_", "JIRA_", "LINEAR_", "COUNTERSIGN_", "DATABASE_URL", "DBOS")
 for name in list(os.environ):
     if name.startswith(INHERITED) or name.lower().endswith("_proxy"):
         del os.environ[name]
@@ -105,6 +105,7 @@ def settings(tmp_path, claude, migrated, database_url):
         slack_updates_per_minute=10_000,
         countersign_owner_messages="off",  # Or what is posted would depend on the hour.
         github_api_url="http://127.0.0.1:9",
+        linear_api_url="http://127.0.0.1:9",
         anthropic_base_url=claude.url,
         anthropic_api_key="sk-ant-dummy",
     )

@@ -43,6 +43,7 @@ _TOKENS = (
     _Token("a Stripe key", "sk_live_ rk_live_", 20, "[A-Za-z0-9_]"),
     _Token("a Google API key", "AIza", 35, fixed=True),
     _Token("an Atlassian token", "ATATT", 40, "[A-Za-z0-9_=-]"),
+    _Token("a Linear key", "lin_api_ lin_oauth_", 40, _ALPHANUMERIC),
     _Token("a package registry token", "npm_", 36, _ALPHANUMERIC, fixed=True),
     _Token("a package registry token", "pypi-AgE", 40),
 )

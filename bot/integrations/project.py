@@ -12,6 +12,8 @@ from bot.integrations.git.repository import SandboxedRepository
 from bot.integrations.github import links as github_links
 from bot.integrations.github.forge import GitHub
 from bot.integrations.jira import tracker as jira
+from bot.integrations.linear import links as linear_links
+from bot.integrations.linear.tracker import LinearTracker
 from bot.integrations.recipes import location_of, with_recipe
 from bot.integrations.tracker import StandaloneTracker, Tracker
 from bot.settings import Project, Settings, Source
@@ -21,7 +23,7 @@ from bot.store.recipes import approved_recipe
 
 def key_in_link(url: str) -> str | None:
     """Return the key of the issue or pull request at this address, if any service knows its form."""
-    return jira.key_in_link(url) or github_links.key_in_link(url)
+    return linear_links.key_in_link(url) or jira.key_in_link(url) or github_links.key_in_link(url)
 
 
 def forge_issue_named(word: str) -> tuple[str | None, int] | None:
@@ -80,7 +82,8 @@ class Integrations:
         return self.source(name).meeting_text_in_public or forge.is_private()
 
     def standalone_tracker(self, home: str) -> StandaloneTracker:
-        return jira.JiraTracker.connect(self.settings, self.project, home)
+        service = LinearTracker if self.project.linear else jira.JiraTracker
+        return service.connect(self.settings, self.project, home)
 
     def default_tracker(self) -> Tracker | None:
         """Return where new tickets go: the project's own tracker, or else a repository's issues."""

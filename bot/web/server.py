@@ -8,6 +8,7 @@ import socket
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -44,6 +45,22 @@ class _Rejected(Exception):
         self.answer = JSONResponse({"error": why}, status)
 
 
+class _Signed(NamedTuple):
+    """Where a sender puts a webhook's signature."""
+
+    header: str
+    prefix: str = "sha256="
+
+    def require(self, request: Request, signature: hmac.HMAC) -> None:
+        given = request.headers.get(self.header, "")
+        if not hmac.compare_digest(given.encode(), f"{self.prefix}{signature.hexdigest()}".encode()):
+            parts = " and ".join(filter(None, (self.prefix, "the body's HMAC-SHA256")))
+            raise _Rejected(401, f"{self.header.title()} must be {parts}, in lower-case hex.")
+
+
+_AS_GITHUB = _Signed("x-hub-signature-256")
+
+
 def site(
     settings: Settings,
     health: Health,
@@ -61,15 +78,21 @@ def site(
 
     if not settings.slack_app_token and (secret := settings.slack_signing_secret):
         web.post(slack_path)(_guarded(health, _slack_endpoint(bolt, secret.get_secret_value())))
-    for path, header, secret in (
-        ("/github/events", "x-hub-signature-256", settings.github_webhook_secret),
-        ("/jira/events", "x-hub-signature", settings.jira_webhook_secret),
-    ):
-        if secret:
-            web.post(path)(_guarded(health, _poll_endpoint(header, secret.get_secret_value(), poll_now)))
+    for path, (signed, key) in _poll_hooks(settings).items():
+        web.post(path)(_guarded(health, _poll_endpoint(signed, key, poll_now)))
     if secret := settings.results_webhook_secret:
         web.post("/results")(_guarded(health, _results_endpoint(secret.get_secret_value(), take_results)))
     return web
+
+
+def _poll_hooks(settings: Settings) -> dict[str, tuple[_Signed, str]]:
+    """Return how each webhook that starts a poll is signed, and with what, by its path."""
+    hooks = (
+        ("/github/events", _AS_GITHUB, settings.github_webhook_secret),
+        ("/jira/events", _Signed("x-hub-signature"), settings.jira_webhook_secret),
+        ("/linear/events", _Signed("linear-signature", prefix=""), settings.linear_webhook_secret),
+    )
+    return {path: (signed, secret.get_secret_value()) for path, signed, secret in hooks if secret}
 
 
 def _with_health(report: Callable[[], Report]) -> FastAPI:
@@ -92,8 +115,7 @@ def waiting(listener: socket.socket, cause: str) -> AbstractContextManager[str]:
 
 def receives(settings: Settings) -> bool:
     """Return whether anything outside has been given this worker's port to send events to."""
-    hooks = settings.github_webhook_secret, settings.jira_webhook_secret, settings.results_webhook_secret
-    return not settings.slack_app_token or any(hooks)
+    return not settings.slack_app_token or bool(_poll_hooks(settings) or settings.results_webhook_secret)
 
 
 def event_paths(web: FastAPI) -> list[str]:
@@ -133,13 +155,13 @@ def _slack_endpoint(bolt: App, secret: str) -> Endpoint:
     return from_slack
 
 
-def _poll_endpoint(header: str, secret: str, poll_now: Callable[[], None]) -> Endpoint:
+def _poll_endpoint(signed: _Signed, secret: str, poll_now: Callable[[], None]) -> Endpoint:
     async def receive(request: Request) -> Response:
         """Bring the poll forward. The body is never trusted or kept, since the poll asks for itself."""
         signature = hmac.new(secret.encode(), digestmod="sha256")
         async for chunk in _chunks(request, LARGEST_WEBHOOK):
             signature.update(chunk)
-        _require_signed(request, header, signature)
+        signed.require(request, signature)
         await run_in_threadpool(poll_now)
         return Response(status_code=202)
 
@@ -149,7 +171,7 @@ def _poll_endpoint(header: str, secret: str, poll_now: Callable[[], None]) -> En
 def _results_endpoint(secret: str, take: TakeResults) -> Endpoint:
     async def receive(request: Request) -> Response:
         body = b"".join([chunk async for chunk in _chunks(request, MAX_BYTES, TOO_LARGE)])
-        _require_signed(request, "x-hub-signature-256", hmac.new(secret.encode(), body, "sha256"))
+        _AS_GITHUB.require(request, hmac.new(secret.encode(), body, "sha256"))
         try:
             decisions = await run_in_threadpool(take, body)
         except Refused as why:
@@ -167,13 +189,6 @@ async def _chunks(request: Request, limit: int, why: str = "It is too large.") -
         if (size := size + len(chunk)) > limit:
             raise _Rejected(413, why)
         yield chunk
-
-
-def _require_signed(request: Request, header: str, signature: hmac.HMAC) -> None:
-    given = request.headers.get(header, "")
-    if not hmac.compare_digest(given.encode(), f"sha256={signature.hexdigest()}".encode()):
-        wanted = f"{header.title()} must be sha256= and the body's HMAC-SHA256, in lower-case hex."
-        raise _Rejected(401, wanted)
 
 
 def bound(host: str, port: int | None, needed: bool) -> socket.socket:

@@ -1,3 +1,4 @@
+import hmac
 import socket
 import sqlite3
 import threading
@@ -81,7 +82,7 @@ def test_health_names_a_dead_thread_and_a_database_that_takes_no_write(tmp_path,
 
 
 def test_size_and_signature_are_checked_before_a_body_is_looked_at(slack, start, caplog):
-    hooks = {f"{name}_webhook_secret": SecretStr("hush") for name in ("github", "jira", "results")}
+    hooks = {f"{name}_webhook_secret": SecretStr("hush") for name in ("github", "jira", "linear", "results")}
     address, now = start(http=True, **hooks).removesuffix(EVENTS_PATH), str(int(time.time()))
 
     def status(body, sent=now, signature=None):
@@ -96,11 +97,13 @@ def test_size_and_signature_are_checked_before_a_body_is_looked_at(slack, start,
     assert [status(b"{\xff", signature=one) for one in ("v0=00", "é".encode())] == [401, 401]
     assert status(b"{not json", signature="v0=00") == 401
     assert status(iter([b" " * web.LARGEST_FROM_SLACK, b" "]), signature="v0=00") == 413
-    for path in (EVENTS_PATH, "/github/events", "/jira/events", "/results"):
+    for path in (EVENTS_PATH, "/github/events", "/jira/events", "/linear/events", "/results"):
         assert http.post(address + path, content=b"{}").status_code == 401
         with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])), 30) as line:
             line.sendall(f"POST {path} HTTP/1.1\r\nHost: bot\r\nContent-Length: {10**9}\r\n\r\n".encode())
             assert line.recv(100).startswith(b"HTTP/1.1 413")
+    as_linear = {"linear-signature": hmac.new(b"hush", b"{}", "sha256").hexdigest()}
+    assert http.post(f"{address}/linear/events", content=b"{}", headers=as_linear).status_code == 202
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []
 
 

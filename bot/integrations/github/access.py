@@ -56,7 +56,7 @@ def _may_create(api: GitHubApi, path: str) -> bool:
 
 def _granted(refusal: Refusal) -> bool:
     if refusal.status == 410:
-        raise Failure("Its issues are turned off. Turn them on in its settings, or set jira.")
+        raise Failure("Its issues are turned off. Turn them on in its settings, or set jira or linear.")
     if refusal.status not in (403, 404, 422):
         raise refusal
     return refusal.status == 422
