@@ -41,7 +41,7 @@ class Issue:
     @property
     def summary(self) -> str:
         """How a card names it: "TASK-240, In Progress, Sam"."""
-        return ", ".join(filter(None, (self.key, self.status, self.assignee and self.assignee.name)))
+        return ", ".join(filter(None, (self.key, self.status, self.assignee.name if self.assignee else None)))
 
 
 class Issues(Protocol):
@@ -65,6 +65,9 @@ class Tracker(Protocol):
 
         There is at least one. Priorities are listed with the highest first.
         """
+
+    def people(self) -> Sequence[Option]:
+        """Return up to a hundred accounts that can be assigned issues, or none if they can't be listed."""
 
     def account(self, user: str, name: str) -> str | None:
         """Return the account there of a Slack user who has this name, if it is known for certain."""

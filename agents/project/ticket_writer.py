@@ -82,6 +82,7 @@ def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> 
         warnings=words.warnings,
         type=type_for(_nature(item), forms),
         forms=forms,
+        people=tuple(tracker.people()),
         source=source.id,
         statement=item.text,
         nature=_nature(item),

@@ -99,13 +99,21 @@ class Choice(BaseModel, frozen=True):
     """The value's type, in the tracker's words. Edit knows "date" and "number"."""
     many: bool = False
     """Whether the tracker wants a list."""
+    open: bool = False
+    """Whether its options are only suggestions, beside which any value can be typed."""
+    pattern: str = ""
+    """The regular expression that a value must match, if there is one."""
+    hint: str = ""
+    """What to type, as a sentence."""
 
     @property
     def shown(self) -> str | None:
         return next((option.name for option in self.options if option.id == self.value), self.value)
 
     def allows(self, value: str | None) -> bool:
-        return value is None or not self.options or value in (option.id for option in self.options)
+        return (
+            value is None or self.open or not self.options or value in (option.id for option in self.options)
+        )
 
     def set_to(self, value: str | None) -> Self:
         """Return the field with another value, or raise ValidationError if it can't hold that."""
@@ -118,6 +126,10 @@ class Choice(BaseModel, frozen=True):
             raise PydanticCustomError("choice", "{label} has no option called “{value}”", words)
         if self.holds == "number" and not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", self.value or "0"):
             raise PydanticCustomError("choice", "{label} must be a number, such as 3 or 2.5", words)
+        if self.pattern and self.value and not re.fullmatch(self.pattern, self.value):
+            raise PydanticCustomError(
+                "choice", "{label} can't be “{value}”. {hint}", words | {"hint": self.hint}
+            )
         return self
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from agents.records import Card, Choice, Editable, Record
-from agents.records.ticket_fields import PRIORITY, Form
+from agents.records import Card, Choice, Editable, Option, Record
+from agents.records.ticket_fields import ASSIGNEE, LABELS, PARENT, PRIORITY, Form, with_name
 
 MAX_TITLE = 255
 MAX_CRITERIA = 12
@@ -52,6 +52,8 @@ class Ticket(Record, frozen=True):
     """The fields of its type."""
     forms: tuple[Form, ...] = ()
     """Every type's fields, as code filled them in, so that Edit can change the type."""
+    people: tuple[Option, ...] = ()
+    """Those whom Edit offers as the assignee."""
 
     source: str = ""
     """The id of the record that it is for, such as REQ-007."""
@@ -72,6 +74,13 @@ class Ticket(Record, frozen=True):
     def form(self) -> Form:
         chosen = (form for form in self.forms if form.type and self.type and form.type.id == self.type.value)
         return next(chosen, self.forms[0] if self.forms else Form())
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels that people have given it, beside its `tags`."""
+        typed = next((one.value for one in self.fields if one.id == LABELS), None) or ""
+        names = (name.strip() for name in typed.split(","))
+        return tuple(dict.fromkeys(name for name in names if name and name not in self.tags))
 
     @property
     def confidential(self) -> bool:
@@ -108,6 +117,15 @@ class Ticket(Record, frozen=True):
             does=f"updates {self.updates}" if self.updates else f"creates an issue in {self.home}",
         )
 
+    def offering(self, parents: Sequence[Option]) -> Self:
+        """Return the ticket as Edit shows it. The lists are too long, and change too often, to be in it."""
+        offers = {ASSIGNEE: sorted(self.people, key=lambda one: one.name.casefold()), PARENT: parents}
+        fields = (
+            one.model_copy(update={"options": (*offers.get(one.id, ()), *one.options)}) if one.open else one
+            for one in self.fields
+        )
+        return self.model_copy(update={"fields": tuple(fields)})
+
     def edited(self, changes: dict[str, Any]) -> Self:
         ticket = super().edited(changes)
         if (ticket.title, ticket.criteria) != (self.title, self.criteria):
@@ -119,10 +137,10 @@ class Ticket(Record, frozen=True):
 
         A value that was `chosen` stays, unless code now proposes another than the one it was chosen `over`.
         """
-        proposed, values = ({one.id: one.value for one in some} for some in (over, chosen))
+        proposed, earlier = {one.id: one.value for one in over}, {one.id: one for one in chosen}
         fields = tuple(
-            one.model_copy(update={"value": values[one.id]})
-            if one.id in values and one.value == proposed.get(one.id) and _fits(one, chosen)
+            self._carried(one, earlier[one.id])
+            if one.id in earlier and one.value == proposed.get(one.id)
             else one
             for one in self.form.fields
         )
@@ -131,14 +149,15 @@ class Ticket(Record, frozen=True):
             warnings += (f"{UNFILLED} what {self.home} requires: {', '.join(missing)}.",)
         return self.model_copy(update={"fields": fields, "warnings": warnings})
 
-
-def _fits(field: Choice, chosen: Sequence[Choice]) -> bool:
-    """Return whether the value chosen for a field still fits it.
-
-    An option's id means nothing in a text box.
-    """
-    was = next(one for one in chosen if one.id == field.id)
-    return field.allows(was.value) and bool(was.options) == bool(field.options)
+    def _carried(self, field: Choice, was: Choice) -> Choice:
+        """Return the field with the value that was chosen, if that still fits it."""
+        if field.id == ASSIGNEE and field.open:
+            return with_name(
+                field.model_copy(update={"value": was.value, "options": was.options}), self.people
+            )
+        # An option's id means nothing in a text box.
+        fits = field.allows(was.value) and bool(was.options) == bool(field.options)
+        return field.model_copy(update={"value": was.value}) if fits else field
 
 
 def _without(beginning: str, warnings: tuple[str, ...]) -> tuple[str, ...]:

@@ -30,6 +30,18 @@ PRIORITY, ASSIGNEE, DUE = "priority", "assignee", "duedate"
 PARENT, LABELS = "parent", "labels"
 """The ids of two fields that only people fill in: an issue's key, and names with commas between them."""
 
+ASSIGNEE_FIELD = Choice(id=ASSIGNEE, label="Assignee", holds="user", open=True)
+
+
+def parent_field(pattern: str, example: str, label: str = "Parent") -> Choice:
+    return Choice(id=PARENT, label=label, open=True, pattern=pattern, hint=f"Type a key, such as {example}.")
+
+
+def labels_field(longest: int = 50, spaces: bool = True) -> Choice:
+    one = rf"[^, ][^,{'' if spaces else ' '}]{{0,{longest - 1}}}"
+    hint = f"Put commas between them. Each may have {longest} characters{'' if spaces else ', and no space'}."
+    return Choice(id=LABELS, label="Labels", pattern=rf"{one}(, ?{one})*,?", hint=hint)
+
 
 class Form(BaseModel, frozen=True):
     """What a tracker asks of one type of issue, beside its title and description."""
@@ -37,9 +49,11 @@ class Form(BaseModel, frozen=True):
     type: Option | None = None
     """The type, or None where issues have no types."""
     fields: tuple[Choice, ...] = ()
-    """The fields that are required and have no default, and any of priority, assignee and due date."""
+    """The fields that are required and have no default, and any of the five that are named above."""
     labelled: bool = True
     """Whether a new issue can be given labels."""
+    parent_as: str = PARENT
+    """The tracker's own id for the parent's field."""
 
 
 def type_for(nature: str, forms: Sequence[Form]) -> Choice | None:
@@ -52,7 +66,7 @@ def type_for(nature: str, forms: Sequence[Form]) -> Choice | None:
 
 
 def proposed(form: Form, level: Level | None, assignee: Option | None, due: dt.date | None) -> Form:
-    """Fill in a form, leaving out the optional fields that stay empty, except the priority."""
+    """Fill in a form, leaving out an optional due date that stays empty."""
     fields = []
     for one in form.fields:
         if one.id == PRIORITY and level and one.options:
@@ -61,9 +75,20 @@ def proposed(form: Form, level: Level | None, assignee: Option | None, due: dt.d
             fields.append(one.model_copy(update={"options": (assignee,), "value": assignee.id}))
         elif one.id == DUE and due:
             fields.append(one.set_to(due.isoformat()))
-        elif one.required or one.id == PRIORITY:
+        elif one.required or one.id != DUE:
             fields.append(one)
     return form.model_copy(update={"fields": tuple(fields)})
+
+
+def with_name(assignee: Choice, people: Sequence[Option]) -> Choice:
+    """Return the field with the account and name of the one person whom its value means, if there is one."""
+    if not assignee.value:
+        return assignee
+    known, typed = {one.id: one for one in (*people, *assignee.options)}, assignee.value.removeprefix("@")
+    named = [one for one in known.values() if one.name.casefold().split() == typed.casefold().split()]
+    person = known.get(typed) or (named[0] if len(named) == 1 else None)
+    found = {"options": (person,), "value": person.id} if person else {"value": typed}
+    return assignee.model_copy(update=found)
 
 
 def priority_for(level: Level, options: Sequence[Option]) -> Option:

@@ -1,13 +1,13 @@
 """Writes our part of an issue's description, in wiki markup or Markdown. The rest is people's."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from agents.records import short_hash
 from agents.records.ticket import MAX_TITLE, Ticket
-from agents.records.ticket_fields import ASSIGNEE, DUE
+from agents.records.ticket_fields import ASSIGNEE, DUE, LABELS, PARENT
 from agents.records.transcript import Evidence
 from agents.text import clock
 from agents.text.markdown import literal
@@ -58,7 +58,8 @@ class Markup:
         if ticket.evidence:
             paragraphs += [quotes, *map(self._quoted, ticket.evidence)]
         paragraphs += (self._linked(text, url) for text, url in ticket.links)
-        stamp = "-".join(_stamp(field, value) for field, value in values(ticket).items())
+        sent = (*values(ticket).items(), *((LABELS, name.casefold()) for name in ticket.labels))
+        stamp = "-".join(_stamp(field, value) for field, value in sent)
         return "\n\n".join([*paragraphs, self.aside.format(f"{END} ({stamp}).")])
 
     def comment(self, comment: Comment, marker: str) -> str:
@@ -90,11 +91,33 @@ class Markup:
         The closing line holds short hashes of those. One request writes both, so the line is right even after
         a lost answer.
         """
-        stamps = re.findall("(?m)" + self._line(rf"{END} \((.*)\)\."), description)
-        sent = re.findall(r"\w+", stamps[-1]) if stamps else None
+        sent = self._stamps(description)
         return {
             field: new for field, new in values(ticket).items() if sent and _stamp(field, new) not in sent
         }
+
+    def was_sent(self, description: str, field: str, value: str) -> bool:
+        """Return whether a value that the issue now has is ours, and not one that people set."""
+        return _stamp(field, value) in self._stamps(description)
+
+    def leaves_parent(self, description: str, ticket: Ticket, present: str | None) -> bool:
+        """Return whether the issue is under a parent that we gave it, and the ticket no longer has one."""
+        return bool(present and PARENT not in values(ticket) and self.was_sent(description, PARENT, present))
+
+    def relabelled(
+        self, description: str, ticket: Ticket, present: Collection[str]
+    ) -> tuple[list[str], list[str]]:
+        """Return the labels to add and those to remove. What people added or removed stays that way."""
+        has, wants = ({name.casefold(): name for name in some} for some in (present, ticket.labels))
+        sent = {name for name in has | wants if self.was_sent(description, LABELS, name)}
+        return (
+            [wants[name] for name in wants if name not in sent and name not in has],
+            [has[name] for name in has if name in sent and name not in wants],
+        )
+
+    def _stamps(self, description: str) -> list[str]:
+        lines = re.findall("(?m)" + self._line(rf"{END} \((.*)\)\."), description)
+        return re.findall(r"\w+", lines[-1]) if lines else []
 
     def _quoted(self, said: Evidence) -> str:
         when = f"line {said.line}" if said.start is None else clock(said.start)
@@ -115,8 +138,15 @@ MARKDOWN = Markup(
 
 
 def values(ticket: Ticket) -> dict[str, str | None]:
-    """Return a ticket's values by field id, with None for an assignee or a date that it lacks."""
-    choices = filter(None, (ticket.type, *ticket.fields))
+    """Return a ticket's values by field id, with None for an assignee or a date that it lacks.
+
+    Its labels are left out, and so is a parent that it lacks, so that those which people gave the issue stay.
+    """
+    choices = (
+        one
+        for one in (ticket.type, *ticket.fields)
+        if one and one.id != LABELS and (one.value or one.id != PARENT)
+    )
     unset: Mapping[str, str | None] = {ASSIGNEE: None, DUE: None}
     return {**unset, **{choice.id: choice.value for choice in choices}}
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal, get_args, get_origin
 
 from agents.records import Choice, Note, Person, Record
@@ -18,7 +19,7 @@ MENU_LIMIT = 100
 """The most options that Slack allows in a menu."""
 PIECE_SIZE = 2500
 """The characters in each box of a text that needs several. It leaves room to type."""
-QUOTES = "quotes"
+QUOTES, TYPED = "quotes", "typed"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def edit_fields(record: Record, notes: Collection[Note] = ()) -> Iterator[Block]
         if Person in field_type.types:
             yield from _person_fields(name, editing.label, value)
         elif field_type.is_choice:
-            yield from (_choice_field(block, choice) for block, choice in _choices(name, value).items())
+            for block, choice in _choices(name, value).items():
+                yield from _choice_fields(block, choice)
         elif dt.date in field_type.types:
             picker = {"type": "datepicker", "initial_date": value and value.isoformat()}
             yield field(name, editing.label, picker, field_type.optional)
@@ -99,9 +101,20 @@ def _choices(name: str, value: Choice | tuple[Choice, ...] | None) -> dict[str, 
     return {f"{name}.{choice.id}": choice for choice in value or ()}
 
 
+def _choice_fields(name: str, choice: Choice) -> Iterator[Block]:
+    """Draw a choice. An open one has a menu of suggestions, if there are any, and a box for other values."""
+    if not (choice.open and choice.options):
+        yield _choice_field(name, choice)
+        return
+    present = {choice.value: choice.shown or choice.value} if choice.value else {}
+    options = {NONE: "Not set"} | present | {option.id: option.name for option in choice.options}
+    yield field(name, choice.label, menu(dict(islice(options.items(), MENU_LIMIT)), choice.value or NONE))
+    yield field(f"{name}.{TYPED}", f"{choice.label}, if not listed", text_box(), True, choice.hint)
+
+
 def _choice_field(name: str, choice: Choice) -> Block:
     """Draw a choice. A required box is optional to Slack, so that a person can leave it for later."""
-    hint = "Required." if choice.required else None
+    hint = f"Required. {choice.hint}".strip() if choice.required else choice.hint
     if 0 < len(choice.options) < MENU_LIMIT:
         unset = {} if choice.required and choice.value else {NONE: "Not set"}
         options = unset | {option.id: option.name for option in choice.options}
@@ -113,13 +126,16 @@ def _choice_field(name: str, choice: Choice) -> Block:
     return field(name, choice.label, text_box(choice.shown), True, hint)
 
 
-def _chosen(choice: Choice, given: str | None) -> Choice:
+def _chosen(choice: Choice, name: str, values: Values) -> Choice:
+    given = values.get(name)
+    if (box := f"{name}.{TYPED}") in values:
+        return choice.set_to(masked(values[box] or "") or (None if given == NONE else given))
     if 0 < len(choice.options) < MENU_LIMIT:
         return choice.set_to(None if given == NONE else given)
     if given == choice.shown:
         return choice
     named = {option.name.casefold(): option.id for option in choice.options}
-    return choice.set_to(given and named.get(given.casefold(), given))
+    return choice.set_to(given and named.get(given.casefold(), masked(given)))
 
 
 def _one_line(text: str) -> str:
@@ -171,7 +187,7 @@ def changes(record: Record, values: Values, members: Members, channel: str) -> d
             result[name] = _person(getattr(record, name), name, values, members, channel)
         elif field_type.is_choice:
             shown = _choices(name, getattr(record, name))
-            chosen = tuple(_chosen(choice, values.get(block)) for block, choice in shown.items())
+            chosen = tuple(_chosen(choice, block, values) for block, choice in shown.items())
             result[name] = next(iter(chosen), None) if Choice in field_type.types else chosen
         elif dt.date in field_type.types:
             result[name] = value and dt.date.fromisoformat(value)

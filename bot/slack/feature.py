@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bot.slack.blocks import Message
     from bot.slack.commands import Command, ShortCommand
     from bot.slack.home.section import HomeSection
-    from bot.slack.interactions import Button, Form, RunSubmission
+    from bot.slack.interactions import Button, Form, RunClick, RunSubmission
     from bot.slack.parts import Parts
     from bot.slack.services import SlackServices
     from bot.slack.shortcuts import Shortcut
@@ -45,6 +45,8 @@ class SlackFeature:
     """What runs an agent alone on pasted text, by the kind of record that the agent starts from."""
     check_forget: Callable[[SlackServices, str, str], None] | None = None
     """Is given the channel and the name in `/countersign forget NAME`, and may raise Refused."""
+    before_edit: Callable[[RunClick, Record], Record] | None = None
+    """Returns the record that the Edit form is drawn from, with what its open choices now suggest."""
     after_edit: Callable[[RunSubmission, str], None] | None = None
     """Is given the Edit form that has just been saved, and the id of its record."""
     buttons: Mapping[str, Button] = field(default_factory=dict)

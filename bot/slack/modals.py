@@ -39,7 +39,8 @@ def form(title: str, submit: str, callback: str, value: Sequence[object], blocks
     return modal(title, blocks) | controls | {"callback_id": callback, "private_metadata": metadata}
 
 
-def edit(card_view: CardView) -> Block:
+def edit(card_view: CardView, record: Record) -> Block:
+    """Draw the Edit form. `record` is the card's, with any suggestions for its choices."""
     row = card_view.row
     effect = "Saving makes a new revision, which then needs approving."
     if row.state == "approved" and isinstance(card_view.record, Item) and "owner" in row.body:
@@ -50,7 +51,7 @@ def edit(card_view: CardView) -> Block:
         "Save",
         "edit",
         (row.run_id, row.name, card_view.shown),
-        [*edit_fields(card_view.record, card_view.notes.values()), *_withheld(card_view), note],
+        [*edit_fields(record, card_view.notes.values()), *_withheld(card_view), note],
     )
 
 

@@ -82,6 +82,15 @@ def _reason_form(click: RunClick) -> Block:
     return modals.reason(click.service.get(click.run, click.seen), click.service.user)
 
 
+def _edit_form(click: RunClick) -> Block:
+    card_view = click.service.get(click.run, click.seen)
+    record = card_view.record
+    for feature in click.services.features:
+        if feature.before_edit:
+            record = feature.before_edit(click, record)
+    return modals.edit(card_view, record)
+
+
 def _save_edit(form: RunSubmission) -> None:
     seen = SeenCard(*form.value)
     with form.service.view(form.run) as run:
@@ -122,7 +131,7 @@ BUTTONS: dict[str, Button] = {
     "document": ModalButton(VIEW, lambda c: modals.document(c.service.get(c.run, c.value[0]))),
     listings.OPEN: ListingButton(),
     ASIDE: ListingButton((ASIDE, 0)),
-    "edit": ModalButton(APPROVE, lambda c: modals.edit(c.service.get(c.run, c.seen))),
+    "edit": ModalButton(APPROVE, _edit_form),
     "explain": ModalButton(APPROVE, _reason_form, shows_card=True),
     "redo": ModalButton(APPROVE, _redo_form),
     "answer": ModalButton(APPROVE, _answer_form),

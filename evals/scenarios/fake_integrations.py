@@ -66,6 +66,9 @@ class FakeTracker:
     def forms(self) -> list[Form]:
         return [self.form]
 
+    def people(self) -> list[Option]:
+        return []
+
     def account(self, user: str, name: str) -> str | None:
         return self.accounts.get(user)
 

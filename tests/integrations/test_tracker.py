@@ -13,12 +13,14 @@ from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import NOT_FOUND, NOT_PLANNED, dropped
 from agents.records import Choice, Option
 from agents.records.ticket import Ticket
+from agents.records.ticket_fields import ASSIGNEE, LABELS, PARENT
 from agents.records.transcript import Evidence
 from bot.integrations.errors import Unconfirmed
 from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import RECENT, Comment, home_of
 from tests.support.settings import connected
 from tests.support.standins.jira import JiraStandIn
+from tests.support.standins.jira_screens import EPIC_LINK
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
@@ -70,9 +72,24 @@ class Jira:
 
     def assign(self, key):
         """Give the issue to Bo, and return the account as the service shows it."""
-        self.stand_in.users["bolind"] = "Bo Lind"
         self.stand_in.issues[key].fields |= {"assignee": "bolind"}
+        return self.add_person()
+
+    def add_person(self):
+        self.stand_in.users["bolind"] = "Bo Lind"
         return Option(id="bolind", name="Bo Lind")
+
+    def fields(self, key):
+        """Return the issue's assignee, its parent's key and its labels."""
+        fields = self.stand_in.issues[key].fields
+        return fields.get("assignee"), fields.get(self._parent), set(fields.get("labels") or ())
+
+    def set_fields(self, key, parent, labels):
+        self.stand_in.issues[key].fields |= {self._parent: parent, "labels": list(labels)}
+
+    @property
+    def _parent(self):
+        return "parent" if self.stand_in.cloud else EPIC_LINK
 
     def make_parent(self, key):
         self.stand_in.issues[key].type = "Epic"
@@ -123,7 +140,23 @@ class GitHub:
 
     def assign(self, key):
         self._issue(key).assignees = ["bolind"]
+        return self.add_person()
+
+    def add_person(self):
+        self.stand_in.repos["acme/api"].assignable = ("bolind",)
         return Option(id="bolind", name="bolind")
+
+    def fields(self, key):
+        issue = self._issue(key)
+        return (
+            next(iter(issue.assignees), None),
+            issue.parent and f"acme/api#{issue.parent}",
+            set(issue.labels),
+        )
+
+    def set_fields(self, key, parent, labels):
+        self.stand_in.put_under(self._issue(parent).number, self._issue(key).number)
+        self._issue(key).labels = list(labels)
 
     def make_parent(self, key):
         self._issue(key).sub_issues = [self.stand_in.add_issue("acme/api", "A part").number]
@@ -175,13 +208,14 @@ def tracker(integrations):
     return integrations.default_tracker()
 
 
-def ticket_for(tracker, title="Export in a minute", statement="Exports finish within a minute."):
-    """Of the tracker's first type, as a draft would be."""
-    forms = tuple(tracker.forms())
+def ticket_for(tracker, title="Export in a minute", statement="Exports finish within a minute.", **values):
+    """Of the tracker's last type, as a draft would be. `values` are by field id."""
+    forms = tuple(tracker.forms())[-1:]
     kind = forms[0].type and Choice(
         id="issuetype", label="Type", options=(forms[0].type,), value=forms[0].type.id
     )
-    return Ticket(title=title, statement=statement, type=kind, fields=forms[0].fields, forms=forms)
+    fields = tuple(one.set_to(values[one.id]) if one.id in values else one for one in forms[0].fields)
+    return Ticket(title=title, statement=statement, type=kind, fields=fields, forms=forms)
 
 
 def marker(name="a"):
@@ -256,6 +290,40 @@ def test_an_update_replaces_our_text_and_keeps_peoples_and_the_marker(service, t
         1,
     ]
     assert tracker.find(ours) == url
+
+
+def epics(service):
+    keys = service.seed(2)
+    for key in keys:
+        service.make_parent(key)
+    return keys
+
+
+def test_an_assignee_a_parent_and_labels_are_filed_changed_and_cleared(service, tracker):
+    person, (first, second) = service.add_person(), epics(service)
+    assert person in tracker.people()
+    ours = service.fields(file(tracker).key)[2]
+    key = file(tracker, "b", **{ASSIGNEE: person.name, PARENT: first, LABELS: "exports, q1"}).key
+    assignee, parent, labels = service.fields(key)
+    assert (assignee, parent, len(labels - {"exports", "q1"})) == (person.id, first, len(ours))
+    ours = labels - {"exports", "q1"}
+    assert labels == ours | {"exports", "q1"}
+    for _ in range(2):
+        tracker.update(key, ticket_for(tracker, **{ASSIGNEE: person.id, PARENT: second, LABELS: "q1,q2"}))
+    assert service.fields(key) == (person.id, second, ours | {"q1", "q2"})
+    tracker.update(key, ticket_for(tracker))
+    assert service.fields(key) == (None, None, ours)
+
+
+def test_an_update_leaves_the_parent_and_labels_that_people_set(service, tracker):
+    first, second = epics(service)
+    values = {PARENT: first, LABELS: "exports, q1"}
+    key = file(tracker, **values).key
+    service.set_fields(key, second, {"q1", "theirs"})
+    tracker.update(key, ticket_for(tracker, **values))
+    assert service.fields(key)[1:] == (second, {"q1", "theirs"})
+    tracker.update(key, ticket_for(tracker))
+    assert service.fields(key)[1:] == (second, {"theirs"})
 
 
 def test_progress_tells_open_done_abandoned_and_deleted_apart(service, tracker):

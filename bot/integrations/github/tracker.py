@@ -1,22 +1,26 @@
 """The issues of one repository on GitHub as a tracker."""
 
 import datetime as dt
+import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from agents.base import Failure
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
-from agents.records import Choice, Option
+from agents.records import Option
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import ASSIGNEE, Form
+from agents.records.ticket_fields import ASSIGNEE, ASSIGNEE_FIELD, PARENT, Form, labels_field, parent_field
 from agents.text.markdown import unlinked
-from bot.integrations.errors import Refusal
-from bot.integrations.github.api import GitHubApi, author_of
+from bot.integrations.errors import Refusal, Unconfirmed
+from bot.integrations.github.api import PAGE, GitHubApi, author_of
 from bot.integrations.github.cursor import Cursor, timestamp
 from bot.integrations.github.links import key_in_link
 from bot.integrations.http import Json
 from bot.integrations.ticket_text import MARKDOWN, summary, values
 from bot.integrations.tracker import Changes, Comment, FullIssue
+
+log = logging.getLogger(__name__)
 
 LABEL = "countersign"
 """The label on all our issues, so that one listing shows how they stand."""
@@ -28,7 +32,17 @@ class GitHubTracker:
         self._api, self.home, self._accounts = api, api.repo, accounts
 
     def forms(self) -> list[Form]:
-        return [Form(fields=(Choice(id=ASSIGNEE, label="Assignee"),))]
+        parent = parent_field(rf"({re.escape(self.home)})?#[0-9]+", "#12")
+        return [Form(fields=(ASSIGNEE_FIELD, parent, labels_field()))]
+
+    def people(self) -> list[Option]:
+        try:
+            users = self._api.get("/assignees", f"list the people in {self.home}", per_page=PAGE).data
+        except Refusal as refusal:
+            if refusal.status == 401:
+                raise
+            return []
+        return list(map(_account, users))
 
     def account(self, user: str, name: str) -> str | None:
         return self._accounts.get(user)
@@ -37,16 +51,22 @@ class GitHubTracker:
         self._api.get("", f"show {self.home}")
 
     def create(self, ticket: Ticket, marker: str) -> str:
-        assignee = values(ticket)[ASSIGNEE]
+        assignee, parent = values(ticket)[ASSIGNEE], values(ticket).get(PARENT)
         fields = {
             "title": summary(unlinked(ticket.title)),
             "body": f"{MARKDOWN.part(ticket)}\n{_marker_line(marker)}",
-            "labels": [LABEL, *ticket.tags],
+            "labels": [LABEL, *ticket.tags, *ticket.labels],
             "assignees": [assignee] if assignee else [],
+            **({"parent_issue_id": self._parent(parent)["id"]} if parent else {}),
         }
-        return str(
-            self._api.send("POST", "/issues", f"create an issue in {self.home}", fields).data["html_url"]
-        )
+        issue = self._api.send("POST", "/issues", f"create an issue in {self.home}", fields).data
+        if parent:
+            # An older Enterprise Server ignores parent_issue_id. The issue exists, so this must not raise.
+            try:
+                self._put_under(parent, issue)
+            except (Failure, Unconfirmed) as fault:
+                log.warning("%s is not under its parent. %s", issue["html_url"], fault)
+        return str(issue["html_url"])
 
     def find(self, marker: str) -> str | None:
         """List recent issues, as GitHub's search lags. A marker begins with the time when it was made."""
@@ -62,8 +82,24 @@ class GitHubTracker:
             raise Failure(f"{key} has moved to {issue['html_url']}. Change it there.")
         before = issue["body"] or ""
         fields: Json = {"title": summary(unlinked(ticket.title)), "body": MARKDOWN.rewritten(before, ticket)}
-        if ASSIGNEE in (changed := MARKDOWN.changed(before, ticket)):
-            fields["assignees"] = list(filter(None, [changed[ASSIGNEE]]))
+        changed = MARKDOWN.changed(before, ticket)
+        if ASSIGNEE in changed:
+            logins = (one["login"] for one in issue["assignees"])
+            theirs = [one for one in logins if not MARKDOWN.was_sent(before, ASSIGNEE, one)]
+            fields["assignees"] = list(dict.fromkeys(filter(None, (changed[ASSIGNEE], *theirs))))
+        labels = [one["name"] for one in issue["labels"]]
+        added, removed = MARKDOWN.relabelled(before, ticket, labels)
+        if added or removed:
+            fields["labels"] = [one for one in (*labels, *added) if one == LABEL or one not in removed]
+        # The parent goes first, as the description then records it as sent.
+        present = self._parent_number(issue)
+        if parent := changed.get(PARENT):
+            self._put_under(parent, issue)
+        elif present and any(
+            MARKDOWN.leaves_parent(before, ticket, f"{home}#{present}") for home in ("", self.home)
+        ):
+            purpose = f"take {key} from under #{present}"
+            self._api.send("DELETE", f"/issues/{present}/sub_issue", purpose, {"sub_issue_id": issue["id"]})
         self._api.send("PATCH", f"/issues/{issue['number']}", f"update {key}", fields)
         return str(issue["html_url"])
 
@@ -119,6 +155,25 @@ class GitHubTracker:
         said = tuple(f"{author_of(comment)}: {comment['body']}" for comment in comments)
         return FullIssue(key, issue["html_url"], issue["title"], issue["body"] or "", said, ())
 
+    def _parent(self, key: str) -> Json:
+        """Return the issue that a ticket is to go under, or raise Failure if there is none."""
+        if not self.issue(key):
+            raise Failure(f"{key} is not an issue in {self.home}. Choose another parent with Edit.")
+        parent = self._issue(key, verbatim=False)
+        if "sub_issues_summary" not in parent:
+            raise Failure("This version of GitHub has no sub-issues. Clear the parent with Edit.")
+        return parent
+
+    def _put_under(self, key: str, issue: Json) -> None:
+        if self._parent_number(issue) != key.rpartition("#")[2]:
+            path, purpose = f"/issues/{self._parent(key)['number']}/sub_issues", f"add a sub-issue to {key}"
+            self._api.send("POST", path, purpose, {"sub_issue_id": issue["id"], "replace_parent": True})
+
+    def _parent_number(self, issue: Json) -> str | None:
+        """Return the number of an issue's parent, if that is in this repository."""
+        repository, _, number = (issue.get("parent_issue_url") or "").rpartition("/issues/")
+        return number if repository == issue["repository_url"] else None
+
     def _status(self, place: Placed, issue: Json | None) -> Placed:
         """Return an issue's status. One that the listing left out has lost its label, moved, or gone."""
         try:
@@ -147,7 +202,7 @@ class GitHubTracker:
 
 def _read(key: str, issue: Json) -> Issue:
     status, done = _progress(issue)
-    assignees = (Option(id=one["login"], name=one["login"]) for one in issue.get("assignees") or ())
+    assignees = map(_account, issue.get("assignees") or ())
     type = (issue.get("type") or {}).get("name", "")
     named_epic = "epic" in map(str.casefold, (type, *(label["name"] for label in issue["labels"])))
     return Issue(
@@ -162,6 +217,10 @@ def _read(key: str, issue: Json) -> Issue:
         is_parent=named_epic or bool((issue.get("sub_issues_summary") or {}).get("total")),
         updated_at=_updated(issue),
     )
+
+
+def _account(user: Json) -> Option:
+    return Option(id=user["login"], name=user["login"])
 
 
 def _progress(issue: Json) -> tuple[str, bool]:

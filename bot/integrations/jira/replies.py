@@ -1,16 +1,27 @@
 """Reads Jira's JSON: an issue type's create form, and an issue with its comments and relatives."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Iterator
 
 from agents.interfaces.tracker import NOT_PLANNED, Issue
 from agents.records import Choice, Option
-from agents.records.ticket_fields import ASSIGNEE, DUE, PRIORITY, Form
+from agents.records.ticket_fields import (
+    ASSIGNEE,
+    DUE,
+    LABELS,
+    PARENT,
+    PRIORITY,
+    Form,
+    labels_field,
+    parent_field,
+)
 from bot.integrations.http import Json
 from bot.integrations.tracker import home_of
 
-_AUTOMATIC = ("project", "issuetype", "summary", "description", "labels", "reporter")
+_AUTOMATIC = ("project", "issuetype", "summary", "description", "reporter")
 """The fields that nobody is asked for. The reporter is the token's account."""
+_EPIC_LINK = "com.pyxis.greenhopper.jira:gh-epic-link"
 _NOT_DONE = ("won't do", "won't fix", "duplicate", "cannot reproduce", "incomplete", "declined", "canceled")
 """Jira's own names for an ending without the work. No field says so, and all are in the Done category."""
 
@@ -18,12 +29,21 @@ STATUS_FIELDS = "status,resolution"
 ISSUE_FIELDS = f"summary,description,assignee,issuetype,updated,security,{STATUS_FIELDS}"
 
 
-def form(type: Json, fields: list[Json]) -> Form:
-    choices = (_choice(field) for field in fields if field["fieldId"] not in _AUTOMATIC)
+def form(type: Json, fields: list[Json], project: str) -> Form:
+    choices = {one["fieldId"]: _choice(one) for one in fields if one["fieldId"] not in _AUTOMATIC}
+    epic_links = (one["fieldId"] for one in fields if one.get("schema", {}).get("custom") == _EPIC_LINK)
+    parent_as = PARENT if PARENT in choices else next(epic_links, PARENT)
+    if (parent := choices.pop(parent_as, None)) and (parent.required or not is_epic(type)):
+        field = parent_field(r"[A-Z][A-Z0-9_]+-[0-9]+", f"{project}-12", parent.label)
+        choices[PARENT] = field.model_copy(update={"required": parent.required})
+    if labelled := bool(choices.pop(LABELS, None)):
+        choices[LABELS] = labels_field(255, spaces=False)
+    usual = (PRIORITY, ASSIGNEE, DUE, PARENT, LABELS)
     return Form(
         type=Option(id=type["id"], name=type["name"]),
-        fields=tuple(one for one in choices if one.required or one.id in (PRIORITY, ASSIGNEE, DUE)),
-        labelled=any(field["fieldId"] == "labels" for field in fields),
+        fields=tuple(one for one in choices.values() if one.required or one.id in usual),
+        labelled=labelled,
+        parent_as=parent_as,
     )
 
 
@@ -39,6 +59,7 @@ def _choice(field: Json) -> Choice:
         required=field["required"] and not field.get("hasDefaultValue"),
         holds=schema.get("items") or schema.get("type", "string"),
         many=schema.get("type") == "array",
+        open=field["fieldId"] == ASSIGNEE,
     )
 
 
@@ -72,9 +93,26 @@ def progress(fields: Json) -> tuple[str, bool]:
     return status["name"], over
 
 
+def parent(fields: Json, form: Form) -> str | None:
+    found = fields.get(form.parent_as)
+    return found["key"] if isinstance(found, dict) else found
+
+
 def account(user: Json) -> Option:
     """Cloud knows a user by accountId, and Data Center by name."""
     return Option(id=user.get("accountId") or user["name"], name=user["displayName"])
+
+
+def people(users: list[Json]) -> list[Option]:
+    """Return the people among these users. Namesakes are told apart by their email address or account."""
+    users = [one for one in users if one.get("active", True) and one.get("accountType") != "app"]
+    uses = Counter(one["displayName"] for one in users)
+    return [
+        Option(id=one.id, name=f"{one.name} ({user.get('emailAddress') or one.id})")
+        if uses[one.name] > 1
+        else one
+        for user, one in zip(users, map(account, users), strict=True)
+    ]
 
 
 def is_epic(type: Json) -> bool:

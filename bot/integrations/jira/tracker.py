@@ -13,9 +13,9 @@ from urllib.parse import parse_qs, urlsplit
 from agents.base import Failure
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, Issue, dropped
-from agents.records import Choice
+from agents.records import Choice, Option
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import PRIORITY, Form
+from agents.records.ticket_fields import LABELS, PARENT, PRIORITY, Form
 from bot.integrations.errors import Refusal
 from bot.integrations.http import Json
 from bot.integrations.jira import replies
@@ -76,7 +76,12 @@ class JiraTracker:
                 f"Jira offers no issue type in {self.home}. Ask a Jira administrator to give the token's "
                 "account the Create Issues permission."
             )
-        return [replies.form(one, self._listed(f"{path}/{one['id']}", "fields")) for one in types]
+        return [replies.form(one, self._listed(f"{path}/{one['id']}", "fields"), self.home) for one in types]
+
+    def people(self) -> list[Option]:
+        users = self._assignable("", PAGE)
+        # A name in a part of the list may have a namesake in the rest.
+        return replies.people(users) if len(users) < PAGE else []
 
     def account(self, user: str, name: str) -> str | None:
         return self._accounts.get(user) or self._account_named(name)
@@ -87,7 +92,7 @@ class JiraTracker:
     def create(self, ticket: Ticket, marker: str) -> str:
         fields = {
             "project": {"key": self.home},
-            **({"labels": [_label(marker), *ticket.tags]} if ticket.form.labelled else {}),
+            **({"labels": [_label(marker), *ticket.tags, *ticket.labels]} if ticket.form.labelled else {}),
             **self._fields(ticket, [field for field, value in values(ticket).items() if value]),
             "description": WIKI.part(ticket),
         }
@@ -101,7 +106,8 @@ class JiraTracker:
         return next((self._url(issue["key"]) for issue in found), None)
 
     def update(self, key: str, ticket: Ticket) -> str:
-        issue = self._api.get(f"issue/{key}", f"show {key}", verbatim=True, fields="description")
+        wanted = f"description,{LABELS},{ticket.form.parent_as}"
+        issue = self._api.get(f"issue/{key}", f"show {key}", verbatim=True, fields=wanted)
         if home_of(issue["key"]) != self.home:
             raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Change it there.")
         before = issue["fields"].get("description") or ""
@@ -110,7 +116,17 @@ class JiraTracker:
             field for field, value in WIKI.changed(before, ticket).items() if value or field != PRIORITY
         ]
         fields = self._fields(ticket, changed) | {"description": WIKI.rewritten(before, ticket)}
-        self._api.send("PUT", f"issue/{key}", f"update {key}", {"fields": fields}, _names(ticket))
+        steps: Json = {}
+        if WIKI.leaves_parent(before, ticket, replies.parent(issue["fields"], ticket.form)):
+            if ticket.form.parent_as == PARENT:
+                steps[PARENT] = [{"set": {"none": True}}]
+            else:
+                fields[ticket.form.parent_as] = None
+        added, removed = WIKI.relabelled(before, ticket, issue["fields"].get(LABELS) or ())
+        if ticket.form.labelled and (added or removed):
+            steps[LABELS] = [*({"add": one} for one in added), *({"remove": one} for one in removed)]
+        body = {"fields": fields} | ({"update": steps} if steps else {})
+        self._api.send("PUT", f"issue/{key}", f"update {key}", body, _names(ticket))
         return self._url(key)
 
     def changes(self, cursor: str | None) -> Changes:
@@ -331,19 +347,22 @@ class JiraTracker:
 
     def _account_named(self, name: str) -> str | None:
         """Return the one account with exactly this name. Jira's search also matches prefixes and emails."""
+        users = self._assignable(name, USERS)
+        exact = [one for one in users if one["displayName"].casefold().split() == name.casefold().split()]
+        return replies.account(exact[0]).id if len(exact) == 1 else None
+
+    def _assignable(self, name: str, most: int) -> list[Json]:
         query: Json = {
             "project": self.home,
-            "maxResults": USERS,
+            "maxResults": most,
             "query" if self._api.cloud else "username": name,
         }
         try:
-            users = self._api.get("user/assignable/search", f"list the people in {self.home}", **query)
+            return list(self._api.get("user/assignable/search", f"list the people in {self.home}", **query))
         except Refusal as refusal:
             if refusal.status == 401:
                 raise
-            return None  # The token's account may not browse users.
-        exact = [one for one in users if one["displayName"].casefold().split() == name.casefold().split()]
-        return str(exact[0][self._user_id]) if len(exact) == 1 else None
+            return []  # The token's account may not browse users.
 
     @property
     def _user_id(self) -> str:
@@ -352,6 +371,11 @@ class JiraTracker:
     def _fields(self, ticket: Ticket, wanted: Sequence[str]) -> Json:
         choices = {choice.id: choice for choice in filter(None, (ticket.type, *ticket.fields))}
         sent = {field: self._value(choices[field]) if field in choices else None for field in wanted}
+        if PARENT in sent:
+            # Cloud's parent is an object, and Data Center's Epic Link is a bare key.
+            key, field = choices[PARENT].value, ticket.form.parent_as
+            del sent[PARENT]
+            sent[field] = {"key": key} if field == PARENT else key
         return sent | {"summary": summary(ticket.title)}
 
     def _value(self, choice: Choice) -> object:
@@ -359,9 +383,8 @@ class JiraTracker:
         if choice.value is None:
             return [] if choice.many else None
         if choice.holds == "user":
-            value = {
-                self._user_id: (not choice.options and self._account_named(choice.value)) or choice.value
-            }
+            known = choice.value in (one.id for one in choice.options)
+            value = {self._user_id: (not known and self._account_named(choice.value)) or choice.value}
         elif choice.options:
             value = {"id": choice.value}
         elif choice.holds == "number":
@@ -383,4 +406,5 @@ def _label(marker: str) -> str:
 
 
 def _names(ticket: Ticket) -> dict[str, str]:
-    return {"summary": "Title"} | {one.id: one.label for one in filter(None, (ticket.type, *ticket.fields))}
+    names = {one.id: one.label for one in filter(None, (ticket.type, *ticket.fields))}
+    return names | {"summary": "Title", ticket.form.parent_as: names.get(PARENT, "Parent")}

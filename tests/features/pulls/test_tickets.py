@@ -169,3 +169,11 @@ def test_meeting_a_ticket_is_no_all_clear_once_its_requirement_has_moved_on(team
     coder.pushes(pull)
     poll(team)
     assert "REQ-001 has been withdrawn" in said(pull) and "✅" not in said(pull)
+
+
+def test_a_restricted_issues_words_reach_no_review(team_with, site, coder, script):
+    team = team_with(site=site)
+    site.add_issue("TASK-70", "Salaries", "Salaries go up.", security="Managers")
+    pull = coder.opens("TASK-70")
+    poll(team)
+    assert "It names TASK-70" in said(pull) and "Salaries" not in said(pull) + script.reviews[0].user

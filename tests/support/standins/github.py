@@ -29,6 +29,8 @@ from tests.support.standins.loopback import Loopback, Response, route
 REPO = "/repos/([^/]+/[^/]+)"
 MAX_BODY = 65_536
 MAX_TITLE = 256
+FIRST_ID = 5_000_000
+"""An issue's id is not its number."""
 GIT_ENVIRONMENT = {
     "PATH": os.environ["PATH"],
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -40,7 +42,7 @@ DOCUMENTED = {"contents": "write", "issues": "write", "pulls": "write", "actions
 # What a fine-grained token needs for a route. There is no permission for checks that it could be given.
 NEEDS = {
     "contents": "branch compare",
-    "issues": "issue list_issues create_issue edit_issue",
+    "issues": "issue list_issues create_issue edit_issue assignees add_sub_issue remove_sub_issue",
     "pulls": "list_pulls open_pull pull edit_pull files reviews review_comments",
     "issues pulls": "comments add_comment one_comment edit_comment label",
     "actions": "workflow_runs jobs job_log",
@@ -102,6 +104,7 @@ class Issue:
     deleted: bool = False
     sub_issues: list = field(default_factory=list)
     """Their numbers."""
+    parent: int | None = None
     updated: float = field(default_factory=time.time)
 
     def __setattr__(self, name, value):
@@ -150,6 +153,8 @@ class GitHubStandIn(Loopback):
         """Members of the organisation who don't show it."""
         self.names = {}
         """The full names in people's profiles, by login."""
+        self.takes_parent_id = True
+        """Whether a new issue can name its parent, which an older Enterprise Server ignores."""
         self._ids = count(1001)
 
     def fine_grained(self, **changes):
@@ -285,6 +290,17 @@ class GitHubStandIn(Loopback):
         body = {"message": "You have exceeded a secondary rate limit."}
         self.fail(route, Response(403, body, {"Retry-After": str(seconds)}), times)
 
+    def put_under(self, parent, number):
+        """Make an issue a sub-issue of that one alone, or with None, of none."""
+        issue = self.issues[number]
+        if issue.parent:
+            self.issues[issue.parent].sub_issues = [
+                one for one in self.issues[issue.parent].sub_issues if one != number
+            ]
+        if parent:
+            self.issues[parent].sub_issues = [*self.issues[parent].sub_issues, number]
+        issue.parent = parent
+
     def reopen(self, number):
         self.issues[number].state, self.issues[number].state_reason = "open", "reopened"
 
@@ -408,7 +424,12 @@ class GitHubStandIn(Loopback):
             raise self._error(410, "Issues are disabled for this repo")
         _check_words(fields.get("title"), fields.get("body"))
         _check_assignees(repo, fields)
+        _check_labels(fields)
+        named = self.takes_parent_id and fields.get("parent_issue_id")
+        parent = named and self._with_id(name, named)
         issue = self.add_issue(name, fields["title"], fields.get("body"))
+        if parent:
+            self.put_under(parent.number, issue.number)
         if repo.can_push:  # Otherwise GitHub drops these without a word.
             issue.labels, issue.assignees = fields.get("labels", []), fields.get("assignees", [])
         return Response(201, self._shown_issue(issue))
@@ -418,10 +439,36 @@ class GitHubStandIn(Loopback):
         issue, fields = self._find(name, number), request.json
         _check_words(fields.get("title", issue.title), fields.get("body"))
         _check_assignees(issue.repo, fields)
+        _check_labels(fields)
         for one in fields.keys() & {"title", "body", "labels", "assignees", "state"}:
             setattr(issue, one, fields[one])
         issue.updated = time.time()
         return self._shown_issue(issue)
+
+    @route("GET", REPO + "/assignees")
+    def _assignees(self, request, name):
+        return self._page(request, [{"login": login} for login in self._repo(name).assignable])
+
+    @route("POST", REPO + r"/issues/(\d+)/sub_issues")
+    def _add_sub_issue(self, request, name, number):
+        parent, issue = self._find(name, number), self._with_id(name, request.json["sub_issue_id"])
+        if issue.parent == parent.number or (issue.parent and not request.json.get("replace_parent")):
+            raise _invalid(message="Issue may not contain duplicate sub-issues, and may only have one parent")
+        self.put_under(parent.number, issue.number)
+        return Response(201, self._shown_issue(parent))
+
+    @route("DELETE", REPO + r"/issues/(\d+)/sub_issue")
+    def _remove_sub_issue(self, request, name, number):
+        parent, issue = self._find(name, number), self._with_id(name, request.json["sub_issue_id"])
+        if issue.parent != parent.number:
+            raise self._error(400, "Invalid sub-issue")
+        self.put_under(None, issue.number)
+        return self._shown_issue(parent)
+
+    def _with_id(self, name, id):
+        if not isinstance(id, int):
+            raise _invalid(field="id", code="invalid")
+        return self._find(name, id - FIRST_ID)
 
     @route("GET", REPO + r"/issues/(\d+)/comments")
     def _comments(self, request, name, number):
@@ -645,6 +692,8 @@ class GitHubStandIn(Loopback):
 
     def _shown_issue(self, issue):
         shown = self._shown(issue) | {
+            "id": FIRST_ID + issue.number,
+            "parent_issue_url": issue.parent and f"{self.url}/repos/{issue.repo.name}/issues/{issue.parent}",
             "state_reason": issue.state_reason,
             "assignees": [{"login": login} for login in issue.assignees],
             "sub_issues_summary": {"total": len(issue.sub_issues)},
@@ -702,6 +751,12 @@ def _check_assignees(repo, fields):
     for login in fields.get("assignees", ()):
         if login not in repo.assignable:
             raise _invalid(field="assignees", code="invalid", value=login)
+
+
+def _check_labels(fields):
+    for name in fields.get("labels", ()):
+        if not 0 < len(name) <= 50:
+            raise _invalid(field="name", code="invalid", value=name)
 
 
 def _annotation(path, line, message, level="failure"):

@@ -17,7 +17,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from tests.support.standins.jira_screens import ALWAYS, usual_screens
+from tests.support.standins.jira_screens import ALWAYS, EPIC_LINK, usual_screens
 from tests.support.standins.loopback import Loopback, Response, route
 
 API = "/rest/api/2"
@@ -91,7 +91,7 @@ class JiraStandIn(Loopback):
         self.scopes = None
         self.issues = {}
         self.permissions = {*RIGHTS, "BROWSE_USERS"}
-        self.screens = usual_screens()
+        self.screens = usual_screens(cloud)
         self.users = {}
         """Those who can be assigned issues: from their account to their name."""
         self.page_size = ISSUES_A_PAGE
@@ -239,14 +239,11 @@ class JiraStandIn(Loopback):
     def _assignable(self, request):
         if "BROWSE_USERS" not in self.permissions:
             raise self._error(403, "You do not have permission to browse users.")
-        if "project" not in request.query or ("username" in request.query) == self.cloud:
+        if "project" not in request.query or ("username" if self.cloud else "query") in request.query:
             raise self._error(400, "Give a project, with 'query' on Cloud and 'username' elsewhere.")
-        wanted = request.query["query" if self.cloud else "username"].casefold()
-        return [
-            self._user(account)
-            for account, name in self.users.items()
-            if f" {wanted}" in f" {name}".casefold()
-        ]
+        wanted = request.query.get("query" if self.cloud else "username", "").casefold()
+        found = [self._user(id) for id, name in self.users.items() if f" {wanted}" in f" {name}".casefold()]
+        return found[: int(request.query.get("maxResults", 50))]
 
     @route("POST", API + "/issue")
     def _create(self, request):
@@ -269,11 +266,26 @@ class JiraStandIn(Loopback):
         if "EDIT_ISSUES" not in self.permissions:
             raise self._error(403, "You do not have permission to edit issues in this project.")
         type = self._type_in(sent, issue.type)
-        values = self._read(type, sent)
+        values = self._read(type, sent) | self._stepped(type, issue, request.json.get("update", {}), sent)
         issue.summary = values.pop("summary", issue.summary)
         issue.description = values.pop("description", issue.description)
         issue.type, issue.fields = type, issue.fields | values
         return Response(204)
+
+    def _stepped(self, type, issue, update, sent):
+        """Return the values that an edit's `update` gives. It knows labels, and the removal of a parent."""
+        values = {}
+        for id, steps in update.items():
+            if id in sent or id not in self.screens[type]:
+                raise _invalid(id, f"Field '{id}' cannot be set, or appears in both 'fields' and 'update'.")
+            if (id, steps) == ("parent", [{"set": {"none": True}}]):
+                values[id] = None
+            elif id == "labels" and all(step.keys() <= {"add", "remove"} for step in steps):
+                labels = [*(issue.fields.get(id) or ()), *(step["add"] for step in steps if "add" in step)]
+                values |= self._read(type, {id: [one for one in labels if {"remove": one} not in steps]})
+            else:
+                raise _invalid(id, "The operation is not supported.")
+        return values
 
     def _type_in(self, sent, present):
         type = self._types.get(sent.pop("issuetype")["id"]) if "issuetype" in sent else present
@@ -288,6 +300,10 @@ class JiraStandIn(Loopback):
                 if id not in self.screens[type]:
                     raise ValueError(f"Field '{id}' cannot be set. It is not on the appropriate screen.")
                 values[id] = self.screens[type][id].read(value, self.users, self._user_id)
+                if id in ("parent", EPIC_LINK) and value:
+                    parent = self.issues.get(values[id])
+                    if not (_visible(parent) and parent.type == "Epic" != type):
+                        raise ValueError("Given parent does not belong to appropriate hierarchy.")
             except ValueError as error:
                 errors[id] = str(error)
         if errors:
@@ -389,6 +405,9 @@ class JiraStandIn(Loopback):
         fields = {
             **self._asked_for(request, issue)["fields"],
             "comment": _comment_page(issue, 0, COMMENTS_A_PAGE),
+            "labels": issue.fields.get("labels") or [],
+            **({} if self.cloud else {EPIC_LINK: issue.fields.get(EPIC_LINK)}),
+            **({"parent": _brief(self.issues[epic])} if (epic := issue.fields.get("parent")) else {}),
             "subtasks": [other for relation, other in related if relation == "subtask"],
             "issuelinks": [_link(*one) for one in related if one[0] not in ("parent", "subtask")],
         }

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 
 PRIORITIES = ("Highest", "High", "Medium", "Low", "Lowest")
+EPIC_LINK = "customfield_10100"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Field:
         """By id."""
         return {str(10_100 + n): name for n, name in enumerate(self.options)}
 
+    @property
+    def _schema(self):
+        custom = {"custom": "com.pyxis.greenhopper.jira:gh-epic-link"} if self.id == EPIC_LINK else {}
+        return {"type": self.type, **custom}
+
     def described(self):
         label = "value" if self.type == "option" else "name"
         allowed = [{"id": id, label: name} for id, name in self.allowed.items()]
@@ -29,14 +35,14 @@ class Field:
             "name": self.name,
             "required": self.required,
             "hasDefaultValue": self.default is not None,
-            "schema": {"type": "array", "items": self.type} if self.many else {"type": self.type},
+            "schema": {"type": "array", "items": self.type} if self.many else self._schema,
             **({"allowedValues": allowed} if self.options else {}),
         }
 
     def read(self, sent, accounts, user_id):
         """The value as a person would see it. Raises ValueError with Jira's reason."""
         if sent in (None, "", []):
-            if self.required or self.id == "priority":
+            if self.required or self.id in ("priority", "parent"):
                 raise ValueError(f"{self.name} is required.")
             return None
         if self.many != isinstance(sent, list):
@@ -53,6 +59,10 @@ class Field:
             if not isinstance(sent, dict) or sent.get(user_id) not in accounts:
                 raise ValueError("That user cannot be assigned issues.")
             return sent[user_id]
+        if self.type == "issuelink":
+            if not isinstance(sent, dict):
+                raise ValueError("data was not an object")
+            return sent.get("key")
         if not isinstance(sent, int | float if self.type == "number" else str):
             raise ValueError(f"Operation value must be a {self.type}")
         if self.type == "date":
@@ -81,8 +91,10 @@ ALWAYS = (
 )
 
 
-def usual_screens():
+def usual_screens(cloud):
     """By issue type, then by the field's id."""
+    parent = Field("parent", "Parent", "issuelink") if cloud else Field(EPIC_LINK, "Epic Link", "any")
     return {
-        name: {field.id: field for field in USUAL} for name in ("Epic", "Bug", "Sub-task", "Story", "Task")
+        name: {field.id: field for field in (*USUAL, parent)}
+        for name in ("Epic", "Bug", "Sub-task", "Story", "Task")
     }
