@@ -18,6 +18,7 @@ from bot.events.scheduler import Scheduler
 from bot.features.actions import slack as actions
 from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
+from bot.features.builds import slack as builds
 from bot.features.digests import slack as digests
 from bot.features.experiments import slack as experiments
 from bot.features.experiments.webhook import attach_results
@@ -60,6 +61,7 @@ SLACK_FEATURES = (
     actions.SLACK,
     tickets.SLACK,
     pulls.SLACK,
+    builds.SLACK,
     bugs.SLACK,
     prompts.SLACK,
     experiments.SLACK,

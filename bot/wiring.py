@@ -5,6 +5,7 @@ from bot.features.actions.feature import FEATURE as ACTIONS
 from bot.features.ask.feature import FEATURE as ASK
 from bot.features.backlog.feature import FEATURE as BACKLOG
 from bot.features.bugs.feature import FEATURE as BUGS
+from bot.features.builds.feature import FEATURE as BUILDS
 from bot.features.digests.feature import FEATURE as DIGESTS
 from bot.features.experiments.feature import FEATURE as EXPERIMENTS
 from bot.features.meetings.feature import FEATURE as MEETINGS
@@ -25,6 +26,7 @@ FEATURES = [
     PUBLISHING,
     SHIP,
     PULLS,
+    BUILDS,
     BUGS,
     PROMPTS,
     EXPERIMENTS,

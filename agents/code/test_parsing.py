@@ -21,6 +21,7 @@ class Case:
     name: str
     """The test's name, with the classes or suites that hold it: "TestCart::test_total"."""
     read_body: Callable[[], str]
+    read_checks: Callable[[], list[str]]
     skips: frozenset[str]
     """Whatever may keep it from running, or its failure from counting."""
     acts: bool
@@ -33,6 +34,11 @@ class Case:
     def body(self) -> str:
         """Its code, without regard to layout."""
         return self.read_body()
+
+    @cached_property
+    def checks(self) -> list[str]:
+        """The code of each of its assertions, and of each set of parameters that it is run with."""
+        return self.read_checks()
 
     def same_as(self, other: "Case | None") -> bool:
         """Return whether this is the other test unchanged, wherever in the file it is."""
@@ -124,6 +130,7 @@ class _PythonFile:
                     self._path,
                     owner + node.name,
                     read_body=partial(self._body_at, node.lineno),
+                    read_checks=partial(self._checks_at, node.lineno),
                     skips=self._skips(around, [*node.decorator_list, *node.body]),
                     acts=bool(live),
                     asserts=any(map(_has_check, live)),
@@ -139,6 +146,12 @@ class _PythonFile:
 
     def _body_at(self, line: int) -> str:
         return self._bodies[line]
+
+    def _checks_at(self, line: int) -> list[str]:
+        try:
+            return [ast.unparse(check) for check in _checks_in(ast.parse(self._bodies[line]))]
+        except (SyntaxError, RecursionError):
+            return [self._bodies[line]]
 
     @cached_property
     def _bodies(self) -> dict[int, str]:
@@ -187,6 +200,21 @@ def _is_check(node: ast.AST) -> bool:
     if isinstance(node, ast.Call) and _PYTHON_CHECK.search(name := ast.unparse(node.func)):
         return not (name.startswith("self.assert") and all(map(_is_constant, node.args)))
     return isinstance(node, ast.Raise)
+
+
+def _checks_in(node: ast.AST) -> Iterator[ast.AST]:
+    match node:
+        case ast.Call(ast.Attribute(attr="parametrize"), [_, ast.List(rows) | ast.Tuple(rows), *_]):
+            yield from rows
+        case ast.Assert(test):
+            yield from [test] if _is_check(node) and not always_true(node, of_equality=False) else []
+        case ast.Expr(check) | ast.withitem(check) if _is_check(check):
+            yield check
+        case ast.Raise():
+            yield node
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _checks_in(child)
 
 
 def _is_constant(node: ast.AST) -> bool:
@@ -281,6 +309,7 @@ def _rust(path: str, source: str) -> Iterator[Case]:
             path,
             owner + item["name"],
             read_body=partial(_one_line, source[item.end() : end]),
+            read_checks=partial(_checking_statements, _RUST_CHECK, live, source[item.end() : end]),
             skips=inherited.union(own),
             acts=bool(live.strip()),
             asserts=bool(_RUST_CHECK.search(live)) or "should_panic" in item["attributes"],
@@ -312,6 +341,7 @@ def _go(path: str, source: str) -> Iterator[Case]:
             path,
             test[1],
             read_body=partial(_one_line, text),
+            read_checks=partial(_checking_statements, check, live, text),
             skips=tags | {" ".join(found.split()) for found in re.findall(skip, live)},
             acts=bool(live.strip()),
             asserts=bool(re.search(check, live)) or "// Output:" in text,
@@ -350,11 +380,40 @@ def _javascript(path: str, source: str) -> Iterator[Case]:
                 path,
                 name if taken.count(name) == 1 else f"{name} ({taken.count(name)})",
                 read_body=partial(_one_line, source[call.end() : start] + source[rest:end]),
+                read_checks=partial(
+                    _checking_statements, _JS_CHECK, live, source[rest + opening.end() : end]
+                ),
                 skips=skips,
                 acts=bool(re.search(r"\w", live)),
                 asserts=bool(_JS_CHECK.search(live)),
                 line=source.count("\n", 0, call.start()) + 1,
             )
+
+
+def _checking_statements(check: str | re.Pattern[str], code: str, source: str) -> list[str]:
+    """Return each statement that has a check in it. `code` is the source as `_code_only` leaves it.
+
+    Where a check only reports a failure, as Go's do, the `if` above it stands for it.
+    """
+    statements, done = [], 0
+    for found in re.finditer(check, code):
+        if found.start() < done:
+            continue
+        start = code.rfind("\n", 0, found.start()) + 1
+        done = _statement_end(code, start)
+        above = re.search(r"\bif [^\n]*(?=\{\s*\Z)", code[:start])
+        first, last = above.span() if above else (start, len(code[:done].rstrip()))
+        statements.append(_one_line(source[first:last]))
+    return statements
+
+
+def _statement_end(code: str, start: int) -> int:
+    depth = 0
+    for mark in re.compile(r"[()]|\n(?!\s*\.)").finditer(code, start):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if mark[0] == "\n" and depth <= 0:
+            return mark.start()
+    return len(code)
 
 
 def _one_line(code: str) -> str:

@@ -66,22 +66,26 @@ def parse_tests(diff: Sequence[FileDiff]) -> list[ParsedTests]:
     ]
 
 
-def lost_tests(files: Sequence[ParsedTests]) -> list[LostTest]:
-    """Return the tests that a change deletes, skips or empties. One that is moved or renamed is not lost."""
-    added = [
+def added_tests(files: Sequence[ParsedTests]) -> list[Case]:
+    """Return the tests whose names are new in their files."""
+    return [
         case
         for file, before, after in files
         for case in (after or {}).values()
         if case.name not in (before or {})
         and (before or is_test_file(file.path) or keeps_tests_inline(file.path))
     ]
-    losses: list[LostTest] = []
+
+
+def lost_tests(files: Sequence[ParsedTests]) -> list[LostTest]:
+    """Return the tests that a change deletes, skips or empties. One that is moved or renamed is not lost."""
+    added, losses = added_tests(files), list[LostTest]()
     for file, before, after in files:
         if before is None or after is None:
             losses += _unread(file)
             continue
         for old in before.values():
-            if how := _weakened(old, after.get(old.name) or _take_successor(old, added)):
+            if how := weakened(old, after.get(old.name) or take_successor(old, added)):
                 losses.append(LostTest(file.path, old.name, how))
     return losses
 
@@ -167,7 +171,8 @@ def _unread(file: FileDiff) -> Iterator[LostTest]:
         yield LostTest(file.path, "", "changed, and could not be parsed")
 
 
-def _take_successor(old: Case, added: list[Case]) -> Case | None:
+def take_successor(old: Case, added: list[Case]) -> Case | None:
+    """Remove from `added` the test that the old one was moved or renamed to, and return it."""
     same_body = (case for case in added if case.body == old.body)
     same_name = (case for case in added if case.short_name == old.short_name)
     if successor := next(same_body, None) or next(same_name, None):
@@ -175,7 +180,8 @@ def _take_successor(old: Case, added: list[Case]) -> Case | None:
     return successor
 
 
-def _weakened(old: Case, new: Case | None) -> str | None:
+def weakened(old: Case, new: Case | None) -> str | None:
+    """Return how the new test has stopped checking anything, if it has."""
     if new is None:
         return "deleted"
     if new.skips - old.skips:

@@ -1,15 +1,21 @@
 """A review of a change, and its findings."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, Self
 
 from agents.records import Card, Record
 
 SURE = 0.8
 """The least confidence at which a finding is kept."""
 
-By = Literal["reviewer", "tests", "docs", "architecture"]
+ERASED = "It rested on a record that has been erased with its meeting."
+
+By = Literal["reviewer", "tests", "docs", "architecture", "decisions", "requirements"]
 Meets = Literal["yes", "partly", "no", "unknown"]
 Severity = Literal["blocker", "nit"]
+
+READ_RECORDS: tuple[By, ...] = ("architecture", "decisions", "requirements")
+"""The checks that are told more of the project than the repository holds."""
 
 
 class Review(Record, frozen=True):
@@ -32,6 +38,8 @@ class Review(Record, frozen=True):
     meets_because: str = ""
     against: str = ""
     """A hash of the words that `meets` was judged by."""
+    carries_out: tuple[str, ...] = ()
+    """The ids of the decisions that the change was found to put into effect."""
     idle: bool = False
     """Whether there was nothing to check.
 
@@ -72,6 +80,15 @@ class Finding(Record, frozen=True):
     """Hashes of its line and of those near it, by which its place is known once the numbers have moved."""
     grounds: tuple[str, ...] = ()
     """What it rests on, where code knows: one of code's own checks, or the lines of a document."""
+    cites: str = ""
+    """The id of the decision or requirement that its text quotes."""
+
+    @property
+    def draws_on(self) -> Collection[str]:
+        return (self.cites,) if self.cites else ()
+
+    def without(self, erased: Collection[str]) -> Self:
+        return self.model_copy(update={"text": ERASED})
 
     @property
     def blocks(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from agents.records import Card, Record
-from agents.records.findings import Meets
+from agents.records.findings import ERASED, Meets
 from agents.text import counted
 
 Outcome = Literal["checked", "code checks only", "nothing to check", "not checked", "failed"]
@@ -62,6 +62,10 @@ class Point(BaseModel, frozen=True):
     blocks: bool
     where: str
     text: str
+    cites: str = ""
+
+    def without(self, erased: Collection[str]) -> Self:
+        return self.model_copy(update={"text": ERASED}) if self.cites in erased else self
 
 
 class OtherCard(BaseModel, frozen=True):
@@ -161,10 +165,14 @@ class Verdict(Record, frozen=True):
 
     @property
     def draws_on(self) -> Collection[str]:
-        return self.serves
+        return (*self.serves, *(point.cites for point in self.points if point.cites))
 
     def without(self, erased: Collection[str]) -> Self:
-        return self.model_copy(update={"words": "", "meets_because": ""})
+        parts = tuple(
+            part.model_copy(update={"points": tuple(point.without(erased) for point in part.points)})
+            for part in self.parts
+        )
+        return self.model_copy(update={"words": "", "meets_because": "", "parts": parts})
 
     def card(self) -> Card:
         return Card(f"{self.title} ({self.headline})")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.base import Context
 from agents.records import short_hash
-from agents.records.findings import Finding, Review
+from agents.records.findings import READ_RECORDS, Finding, Review
 from agents.repositories.change import ProposedChange
 from agents.text import lines_of
 
@@ -27,8 +27,8 @@ def with_anchors(finding: Finding, text: str) -> Finding:
 def earlier_findings(proposal: ProposedChange, ctx: Context) -> dict[str, object]:
     """Return what `heard.md` needs."""
     return {
-        # The architecture check is told more of the project, which its words must not pass on.
-        "rejected": [one for one in _rejected(ctx) if one.by != "architecture"],
+        # Their words would pass on what they were told, perhaps to a public comment.
+        "rejected": [one for one in _rejected(ctx) if one.by not in READ_RECORDS],
         "noted": _earlier_nits(proposal, ctx),
         "standing": still_open(proposal),
         "remarks": [remark.text for remark in ctx.step.remarks],

@@ -3,19 +3,25 @@
 from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
-from agents.code.diffs import masked_diff
+from agents.code.diffs import FileDiff, masked_diff
+from agents.interfaces.builds import Builds
+from agents.interfaces.memory import Entry, Memory
 from agents.records.commit import Commit, NoCommit
 from agents.records.findings import By, Finding, Review
+from agents.records.item import Item
 from agents.records.merge import Merge
 from agents.records.plan import Plan
 from agents.records.pull_request import NothingToOpen, PullRequest
 from agents.records.task import Feedback
+from agents.reports.cited_records import people_behind
 from agents.repositories.branch import Branch
+from agents.repositories.harmed_tests import harmed_tests
 from agents.repositories.material import abridged
 from agents.ship.diff_checks import check_diff
 from agents.ship.pr_description import Description
 from agents.ship.tester import CheckResult
 from agents.text import clipped
+from agents.text.credentials import masked
 
 ON_THE_CARD = 200
 IN_THE_BODY = 900
@@ -38,6 +44,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
         of_tests = _latest(branch.reviewed_as, "tests", ctx)
         checks = check_diff(branch, diff)
         warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
+        harmed = _harm_to_requirements(branch, diff, ctx)
         findings = [saved.record for saved in ctx.step.so_far(Finding)]
         # These stand only if a person ended the fix rounds.
         open_blockers = [each for each in findings if each.blocks and each.commit == branch.reviewed_as]
@@ -65,12 +72,20 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             rejected=rejected,
             nits=_once(each for each in findings if not each.blocks),
             tested=tested,
-            warnings=(*(check.line(IN_THE_BODY) for check in warned), *doubts),
+            warnings=(
+                *(f"{line}." for line in harmed),
+                *(check.line(IN_THE_BODY) for check in warned),
+                *doubts,
+            ),
             checked=[check.line(IN_THE_BODY) for check in clean],
             spent_usd=ctx.run.spent_usd,
             commits=[saved.record for saved in ctx.step.so_far(Commit)],
         )
-        warnings = (*(check.line(ON_THE_CARD) for check in warned), *doubts)
+        warnings = (
+            *(f"{line} ({people_behind(entry, ctx.use(Memory))})." for line, entry in harmed.items()),
+            *(check.line(ON_THE_CARD) for check in warned),
+            *doubts,
+        )
         accepted = _accepted_before(branch, ctx)
         pull_request = PullRequest(
             repository=branch.task.repository,
@@ -89,6 +104,17 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             warnings=() if accepted.issuperset(warnings) else warnings,
         )
         return [pull_request]
+
+
+def _harm_to_requirements(branch: Branch, diff: Sequence[FileDiff], ctx: Context) -> dict[str, Entry[Item]]:
+    """Return a line for each harm to a requirement's tests, with the requirement.
+
+    The plan can't excuse one, as its approver was not told whose tests they are. A line has no more of the
+    requirement than its id, so it may be public.
+    """
+    linked = ctx.use(Builds).linked_tests(branch.task.repository, [file.path for file in diff])
+    harmed = harmed_tests(diff, linked)
+    return {masked(f"{one.loss} of {one.requirement.id}"): one.requirement for one in harmed}
 
 
 def _accepted_before(branch: Branch, ctx: Context) -> set[str]:

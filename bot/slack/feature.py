@@ -11,6 +11,7 @@ from bot.slack.layouts import Layout, Layouts
 
 if TYPE_CHECKING:
     from agents.records import Record
+    from bot.engine.core import Engine
     from bot.engine.run import Run
     from bot.events.handlers import Handler
     from bot.service import Service
@@ -34,6 +35,8 @@ class SlackFeature:
     """What it changes on the cards of a kind, in any thread. Hooks apply in the order of the features."""
     direct_messages: Callable[[Layout], Parts] | None = None
     """Draws the messages of a run that go to one person each. `parts.direct` names them."""
+    notices: Callable[[Engine, Run], Parts] | None = None
+    """Draws messages that follow the layout's own, in any thread."""
     verbs: Mapping[str, Callable[[SlackServices, Command], Message | None]] = field(default_factory=dict)
     """What serves `/countersign VERB`. Only the sender sees the message that it returns."""
     short_commands: Sequence[ShortCommand] = ()
@@ -73,4 +76,5 @@ class SlackFeature:
 def layouts_of(features: Sequence[SlackFeature]) -> Layouts:
     by_subject = {kind: layout for feature in features for kind, layout in feature.layouts.items()}
     hooks = [entry for feature in features for entry in feature.card_hooks.items()]
-    return Layouts(by_subject, hooks, [one.direct_messages for one in features if one.direct_messages])
+    direct = [one.direct_messages for one in features if one.direct_messages]
+    return Layouts(by_subject, hooks, direct, [one.notices for one in features if one.notices])

@@ -11,6 +11,7 @@ from agents.base import Checker
 from agents.records import Record
 from agents.text import counted
 from bot.engine.card_views import CardView, CardViews, existing_record
+from bot.engine.core import Engine
 from bot.engine.run import Check, Run
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
@@ -223,6 +224,7 @@ class Layouts:
     by_subject: Mapping[type[Record], Callable[[Run, "Layouts"], Layout]]
     card_hooks: Sequence[tuple[type[Record], CardHook]]
     direct_messages: Sequence[Callable[[Layout], Parts]] = ()
+    notices: Sequence[Callable[[Engine, Run], Parts]] = ()
 
     def of(self, run: Run) -> Layout:
         kinds = type(run.read(run.subject)).__mro__

@@ -49,7 +49,9 @@ class MessageWriter:
         if earlier and (refreshed := self._refreshed(earlier)):
             return refreshed
         with self._engine.view(run_id) as run:
-            return ThreadSnapshot.of(self._layouts.of(run))
+            drawn = (draw(self._engine, run) for draw in self._layouts.notices)
+            notices = {name: part for parts in drawn for name, part in parts.items()}
+            return ThreadSnapshot.of(self._layouts.of(run), notices)
 
     def prioritize(self, run: int, name: str) -> None:
         """Let the next update of this message use the share of Slack's rate limit that is kept for clicks."""

@@ -25,9 +25,9 @@ class ThreadSnapshot:
     """The ledger's rows for the run's messages, by part name."""
 
     @classmethod
-    def of(cls, layout: Layout) -> Self:
+    def of(cls, layout: Layout, notices: Parts) -> Self:
         _, intents = _read_ledger(layout.run.session, layout.run.row.id)
-        return cls(layout.run.row, layout.messages() | layout.direct_messages(), intents)
+        return cls(layout.run.row, layout.messages() | notices | layout.direct_messages(), intents)
 
     def refreshed(self, session: Session) -> Self | None:
         """Read the ledger again without drawing again, or return None if the run has changed."""

@@ -15,6 +15,7 @@ from bot.store.tables import RecordRow, RevisionRow, StepRow
 
 READ_ONLY_CODE = ("reviewer", "test_reviewer", "doc_checker", "drift_detector")
 """Agents that see only the repository and what the pull request names. The others may read meetings."""
+CHANGED = "{} has been withdrawn or revised since this review."
 OUTCOMES: dict[str, Outcome] = {"done": "checked", "idle": "nothing to check", "failed": "failed"}
 
 
@@ -98,7 +99,7 @@ def verdict_of(run: Run, pull: Pull) -> Verdict:
         words="" if changed else trace.words,
         gaps=(
             *trace.warnings,
-            *([f"{changed} has been withdrawn or revised since this review."] if changed else []),
+            *([CHANGED.format(changed)] if changed else []),
         ),
         lapsed=lapsed,
         serves=trace.serves,
@@ -109,7 +110,8 @@ def verdict_of(run: Run, pull: Pull) -> Verdict:
 
 def _part(run: Run, step: StepRow) -> Part:
     rows = [(row, run.read(row)) for row in cards_of(run, step)]
-    kept = [(row, record) for row, record in rows if row.state != "rejected"]
+    lapsed = {row: name for row, record in rows if isinstance(record, Finding) and (name := run.stale(row))}
+    kept = [(row, record) for row, record in rows if row.state != "rejected" and row not in lapsed]
     reviews = [record for _, record in kept if isinstance(record, Review)]
     outcome = OUTCOMES.get(step.state, "not checked")
     if outcome == "checked" and rows and all(record.quiet for _, record in rows):
@@ -121,7 +123,10 @@ def _part(run: Run, step: StepRow) -> Part:
         outcome=outcome,
         cause=clipped(step.says or "", 300),
         summary=" ".join(review.summary for review in reviews),
-        left_out=tuple(warning for review in reviews for warning in review.warnings),
+        left_out=(
+            *(warning for review in reviews for warning in review.warnings),
+            *map(CHANGED.format, dict.fromkeys(lapsed.values())),
+        ),
         points=tuple(
             _point(row, record) for row, record in kept if isinstance(record, Finding) or record.blocks
         ),
@@ -137,8 +142,8 @@ def _part(run: Run, step: StepRow) -> Part:
 
 
 def _point(row: RecordRow, record: Record) -> Point:
-    where = f"{record.path}:{record.line}" if isinstance(record, Finding) else ""
-    return Point(id=row.name, blocks=record.blocks, where=where, text=record.card().text)
+    where, cites = (f"{record.path}:{record.line}", record.cites) if isinstance(record, Finding) else ("", "")
+    return Point(id=row.name, blocks=record.blocks, where=where, text=record.card().text, cites=cites)
 
 
 def _other_card(run: Run, row: RecordRow) -> OtherCard:

@@ -156,6 +156,20 @@ class Mirror:
         self._require_commit(other)
         return one if one == other else self._git.text("merge-base", one, other)
 
+    def start_of_merged(self, number: int, head: str, into: str, merge: str) -> str | None:
+        """Fetch a merged pull request, and return the commit at which it left its base branch.
+
+        That is the same for a merge, a squash and a rebase. None if the branch no longer has the merge.
+        """
+        self._create()
+        if self._lacks(merge) and self.has_branch(into):
+            self.latest(into)
+        if self._lacks(merge):
+            return None
+        self.fetch_pull(number, head)
+        self._require_commit(merge)
+        return self._git.text("merge-base", f"{merge}^", head)
+
     def author(self, commit: str, path: str) -> str | None:
         """Return the last person to change a file, leaving out the bot."""
         self._require_commit(commit)

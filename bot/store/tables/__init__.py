@@ -3,6 +3,7 @@
 from bot.store.tables.actions import OptOutRow, RecipientRow, ReminderRow, Response, ResponseRow
 from bot.store.tables.backlog import BacklogRow, IssueRow
 from bot.store.tables.base import RecordState, Row, RunState, StepState, TurnState, Verdict
+from bot.store.tables.builds import Basis, BuildRow, BuiltFileRow, LinkedTestRow
 from bot.store.tables.outside import (
     CatchUpRow,
     CursorRow,
@@ -47,7 +48,10 @@ __all__ = [
     "AuditRow",
     "AuthorRow",
     "BacklogRow",
+    "Basis",
     "BlockerRow",
+    "BuildRow",
+    "BuiltFileRow",
     "CallRow",
     "CaseRow",
     "CatchUpRow",
@@ -63,6 +67,7 @@ __all__ = [
     "IssueRow",
     "LegRow",
     "LinkRow",
+    "LinkedTestRow",
     "NameRow",
     "OptOutRow",
     "PageRow",

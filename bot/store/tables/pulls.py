@@ -1,6 +1,6 @@
 """The pull requests of the projects' repositories, as last seen. All can be read again from there."""
 
-from sqlalchemy import ForeignKeyConstraint, Index
+from sqlalchemy import ForeignKeyConstraint, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.tables.base import Row
@@ -25,6 +25,7 @@ class TeamPullRow(Row):
     __tablename__ = "team_pulls"
     __table_args__ = (
         Index(None, "repo", "state", "moved_at"),
+        Index(None, "repo", "state", "examined"),
         Index(None, "repo", "author", "state", "moved_at"),
     )
 
@@ -52,6 +53,8 @@ class TeamPullRow(Row):
     """Whether the bot opened it. Its words are then left out, as they may quote a meeting."""
     moved_at: Mapped[float]
     """When it was seen to be opened, merged or closed."""
+    examined: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it has been read, since its merge, for the records that it was built on and for its tests."""
 
 
 class PullNameRow(Row):

@@ -37,10 +37,13 @@ class PartialRun:
     def repository(self, name):
         return self.home
 
+    def linked_tests(self, repository, paths):
+        return []
+
     @property
     def context(self):
         run = SimpleNamespace(subject=self.origin, rejected=self.rejected, spent_usd=self.spent_usd)
-        return SimpleNamespace(step=self, run=run, project=self)
+        return SimpleNamespace(step=self, run=run, project=self, use=lambda interface: self)
 
     @property
     def branch(self):
