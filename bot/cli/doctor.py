@@ -19,8 +19,9 @@ from bot.features.prompts.candidates import candidate_for, file_faults
 from bot.features.prompts.versions import agents_with_prompts
 from bot.integrations.claude import claude_for
 from bot.integrations.project import Integrations
+from bot.queries import backlog_reading
 from bot.routes import ROUTING
-from bot.settings import BadSettings, Config, Settings
+from bot.settings import BadSettings, Config, Project, Settings
 from bot.slack.api import Api, SlackRefusal
 from bot.slack.blocks import Message
 from bot.slack.manifest import SCOPES
@@ -91,6 +92,7 @@ def _projects(settings: Settings) -> Iterator[Finding]:
             yield (found := _check(subject, partial(_tracker, integrations, key)))
             if found.state == "ok":
                 yield from _notes(subject, integrations.standalone_tracker(key).limits)
+        yield from _notes(f"Backlog of {name}", partial(_backlog, settings, project))
 
 
 def _git() -> str:
@@ -130,6 +132,12 @@ def _prompts(integrations: Integrations) -> str:
 
 def _tracker(integrations: Integrations, key: str) -> str:
     return integrations.standalone_tracker(key).check()
+
+
+def _backlog(settings: Settings, project: Project) -> Iterator[str]:
+    for home in backlog_reading.homes_of(project):
+        with closing(Database(settings.bot_database)) as database, database.read() as session:
+            yield backlog_reading.progress(session, home, settings.config.similarity_model)
 
 
 def _forge_limits(integrations: Integrations, name: str) -> Iterator[str]:

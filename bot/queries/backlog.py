@@ -14,7 +14,7 @@ from agents.records.ticket import Ticket
 from agents.text.issue_keys import keys_in
 from agents.text.terms import folded
 from bot.engine.core import Engine
-from bot.queries.backlog_reading import Reader, homes_of, shortfall
+from bot.queries.backlog_reading import Reader, homes_of, progress, shortfall
 from bot.queries.memory import ProjectMemory
 from bot.repeat import logging_failure
 from bot.store import backlog, embedding, issue_search, similarity
@@ -57,6 +57,12 @@ class ChannelBacklog:
     def parents(self) -> list[Issue]:
         is_open = ~IssueRow.done, IssueRow.status != NOT_PLANNED
         return list(self._find(IssueRow.is_parent == true(), *is_open, limit=PARENTS).values())
+
+    def progress(self) -> list[str]:
+        """Say how far each home's index is."""
+        homes = [] if self._homes and self._has_guests else self._homes
+        with self._database.read() as session:
+            return [progress(session, home, self._model) for home in homes]
 
     @property
     def version(self) -> str:

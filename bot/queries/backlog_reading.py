@@ -3,15 +3,16 @@
 import time
 from dataclasses import dataclass, replace
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from agents.base import Failure, Unavailable
 from agents.interfaces.tracker import Issue
-from agents.text import cut
+from agents.records import short_hash
+from agents.text import counted, cut
 from bot.integrations.project import Integrations
 from bot.integrations.ticket_text import peoples_part
-from bot.integrations.tracker import Changes
+from bot.integrations.tracker import Changes, home_of
 from bot.settings import Project
 from bot.store import backlog
 from bot.store.database import Database
@@ -105,19 +106,38 @@ class Reader:
         return replace(page, issues=list(map(_as_kept, page.issues)))
 
 
+def add_filed(database: Database, issue: Issue) -> None:
+    """Index an issue that was just filed, since the tracker may not list it for minutes."""
+    home = home_of(issue.key)
+    with database.write() as session:
+        if row := backlog.of_homes(session, [home]).get(home):
+            backlog.put(session, row, [issue])
+
+
 def shortfall(session: Session, home: str, state: BacklogRow) -> str | None:
     """Return why the index may lack some of a home's issues, if it may."""
     if state.swept_at and not (state.late_since and time.time() > state.late_since + OUT_OF_DATE):
         return None
     if state.trouble:
         return f"The issues of {home} can't be read. {state.trouble}"
-    return f"The issues of {home} are still being read ({size(session, state):,} so far)."
+    return f"The issues of {home} are still being read ({_count(session, state):,} so far)."
 
 
-def size(session: Session, state: BacklogRow) -> int:
-    return (
-        session.scalar(select(func.count(IssueRow.id)).filter_by(backlog_id=state.id, restricted=False)) or 0
-    )
+def progress(session: Session, home: str, model: str) -> str:
+    """Say in a sentence how far a home's index is."""
+    if not (state := backlog.of_homes(session, [home]).get(home)):
+        return f"The issues of {home} have not been read yet."
+    if reason := shortfall(session, home, state):
+        return reason
+    total, ready = _count(session, state), _count(session, state, IssueRow.model == short_hash(model))
+    if ready < total:
+        return f"The issues of {home} are still being indexed ({ready:,} of {total:,})."
+    return f"The index of {home} has {counted(total, 'open or recently closed issue')}."
+
+
+def _count(session: Session, state: BacklogRow, *where: ColumnElement[bool]) -> int:
+    query = select(func.count(IssueRow.id)).filter_by(backlog_id=state.id, restricted=False)
+    return session.scalar(query.where(*where)) or 0
 
 
 def _store(session: Session, row: BacklogRow, page: Changes) -> None:

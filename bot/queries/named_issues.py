@@ -10,7 +10,7 @@ from agents.reports.linked_ticket import OWN_PREFIXES
 from bot.integrations.project import Integrations
 from bot.integrations.tracker import home_of
 from bot.settings import Project
-from bot.store.records import was_filed
+from bot.store.backlog import filed_as
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ProjectIssues:
     def read(self, key: str) -> Issue | None:
         assert self.integrations.database
         with self.integrations.database.read() as session:
-            filed = was_filed(session, key)
+            filed = filed_as(session, [key])
         if filed and not self.memory.placed_as(key):
             return None  # It quotes a meeting that this channel may not see.
         issue = self.integrations.tracker(home_of(key)).issue(key)

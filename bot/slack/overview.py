@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy.orm import Session
 
 from agents.text import counted, dollars, lasting, short
+from bot.queries.backlog import ChannelBacklog
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
@@ -24,6 +25,8 @@ LEGEND = (
 
 def overview(services: SlackServices, service: Service) -> Message:
     blocks, channels = _recent_runs(services, service), {service.channel}
+    if indexed := ChannelBacklog(services.engine, service.channel).progress():
+        blocks.append(b.context(b.plain(b.clip("\n".join(indexed), 1000))))
     # Only the viewer sees the answer, so it may count the project's other channels that they are in.
     if others := set(services.engine.settings.project(service.channel).channels) - channels:
         channels |= others.intersection(service.visibility.joined)

@@ -13,6 +13,7 @@ from agents.records.requirement import Requirement
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.requirements.priority_classifier import priority_classifier
 from bot.engine.walk import WRITE
+from bot.features.backlog import following
 from bot.features.tickets import progress
 from bot.local import forms as local_forms
 from bot.routes import ROUTING
@@ -83,6 +84,7 @@ def file_ticket(team, item=None, **how):
 
 
 def poll_tracker(team):
+    following.catch_up(team.engine)
     progress.catch_up(team.engine)
 
 

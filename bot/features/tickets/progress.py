@@ -1,12 +1,15 @@
-"""Asks the trackers what has become of each filed ticket, and of each whose filing got no answer."""
+"""Finds out what has become of each filed ticket, and of each whose filing got no answer."""
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import select
 
 from agents.interfaces.memory import Placed
+from agents.interfaces.tracker import dropped
 from agents.records.bug import Bug
 from agents.records.ticket import Ticket
 from bot.engine.core import Engine
@@ -17,8 +20,8 @@ from bot.engine.walk import WRITE, leg_of
 from bot.integrations.project import key_in_link
 from bot.integrations.tracker import home_of
 from bot.repeat import logging_failure
-from bot.store import records
-from bot.store.tables import IntentRow, PlaceRow, RecordRow, RunRow, StepRow
+from bot.store import backlog, records
+from bot.store.tables import IntentRow, IssueRow, PlaceRow, RecordRow, RunRow, StepRow
 
 FILED = (Ticket.kind, Bug.kind)
 LOOK_FOR = 30 * 24 * 3600
@@ -77,36 +80,67 @@ def _find_issue(engine: Engine, intent: IntentRow, name: str, run_id: int) -> No
                 run.replace(step)
 
 
-def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
-    """Return each filed ticket's run and place, by its project's first channel and its tracker."""
+class _Filed(NamedTuple):
+    run: int
+    name: str
+    place: Placed
+    indexed: Placed | None
+    """How the index of issues has it, if it does."""
+
+
+def _filed(engine: Engine) -> dict[tuple[str, str], list[_Filed]]:
+    """Return the filed tickets that the index lacks or contradicts, by project's first channel and home."""
+    in_index = (IssueRow.lookup == PlaceRow.lookup) & (IssueRow.status != "")
+    agrees = (
+        (IssueRow.status == PlaceRow.status)
+        & (IssueRow.done == PlaceRow.done)
+        & (IssueRow.url == PlaceRow.url)
+    )
     query = (
-        select(PlaceRow, RunRow.id, RunRow.channel)
+        select(PlaceRow, RunRow.id, RunRow.channel, IssueRow)
         .join(RecordRow, RecordRow.name == PlaceRow.name)
         .join(RunRow, RunRow.id == RecordRow.run_id)
-        .where(RecordRow.kind.in_(FILED))
+        .outerjoin(IssueRow, in_index)
+        .where(RecordRow.kind.in_(FILED), agrees.is_not(True))
         .order_by(RecordRow.id)
     )
     filed = defaultdict(list)
     with engine.database.read() as session:
-        for place, run_id, channel in session.execute(query):
-            project, home = engine.settings.project(channel), home_of(place.key)
+        for row, run_id, channel, issue in session.execute(query):
+            project, home = engine.settings.project(channel), home_of(row.key)
             homes = (project.tracker_key, *project.hosted_repositories)
             if home.lower() in (name.lower() for name in homes if name):
-                filed[project.channels[0], home].append((run_id, place))
+                place = Placed(row.key, row.url, row.status, row.done)
+                indexed = Placed(row.key, issue.url, issue.status, issue.done) if issue else None
+                filed[project.channels[0], home].append(_Filed(run_id, row.name, place, indexed))
     return filed
 
 
-def _update_statuses(engine: Engine, channel: str, home: str, filed: list[tuple[int, PlaceRow]]) -> None:
-    known = {row.key: Placed(row.key, row.url, row.status, row.done) for _, row in filed}
-    tracker = engine.integrations(channel).tracker(home)
-    seen = {place.key: place for place in tracker.progress(list(known.values()))}
+def _update_statuses(engine: Engine, channel: str, home: str, filed: list[_Filed]) -> None:
+    """Take statuses from the index, and ask the tracker only about the issues that it lacks."""
+    _store_statuses(engine, filed, [one.indexed for one in filed if one.indexed])
+    with engine.database.read() as session:
+        followed = any(row.swept_at for row in backlog.of_homes(session, [home]).values())
+    # An issue that is over comes back to a filled index if it changes.
+    unknown = {
+        one.place.key: one.place
+        for one in filed
+        if not (one.indexed or (followed and (one.place.done or dropped(one.place))))
+    }
+    if unknown:
+        tracker = engine.integrations(channel).tracker(home)
+        _store_statuses(engine, filed, tracker.progress(list(unknown.values())))
+
+
+def _store_statuses(engine: Engine, filed: list[_Filed], places: Iterable[Placed]) -> None:
+    seen = {place.key: place for place in places}
     changed: defaultdict[int, dict[str, Placed]] = defaultdict(dict)
-    for run_id, row in filed:
-        if (now := seen.get(row.key)) and now != Placed(row.key, row.url, row.status, row.done):
-            changed[run_id][row.name] = now
-    for run_id, places in changed.items():
+    for one in filed:
+        if (now := seen.get(one.place.key)) and now != one.place:
+            changed[one.run][one.name] = now
+    for run_id, by_name in changed.items():
         with engine.change(run_id) as run:
-            for name, now in places.items():
+            for name, now in by_name.items():
                 if place := run.places.get(name):
                     place.url, place.status, place.done = now.url, now.status, now.done
                     run.log("tracker", "status", f"{name} as {now.key}: {now.status}")
