@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from agents.text.numbers import numbers_in
+from agents.text.numbers import ORDINALS, numbers_in
 
 _ANY_HOME = r"\b(?:issue|ticket|bug)"
 
@@ -24,7 +24,7 @@ def _numbers_of(home: str, text: str) -> Iterator[tuple[int, str]]:
         own = rf"(?<![\w.-]){re.escape(home)}(?:#|/issues/)|(?<![\w./-])(?:{name})?#"
     else:
         own = rf"(?<![\w-]){'[. ]{0,2}'.join(map(re.escape, home))}\.?(?:-| dash | number | ?)"
-    for lead in re.finditer(rf"(?i){own}|{_ANY_HOME}(?: number)? ", text):
+    for lead in re.finditer(rf"(?i){own}|{_ANY_HOME}(?: number)? #?", text):
         if number := _number_at_start(text[lead.end() : lead.end() + 80]):
             yield lead.start(), number
 
@@ -35,7 +35,8 @@ def _number_at_start(text: str) -> str:
         return typed[0].lstrip("0")
     digits, end = "", 0
     for number in numbers_in(text):
-        if text[end : number.start] not in (("",) if not digits else (" ", "-")) or number.words[0].isdigit():
+        follows = text[end : number.start] in ((" ", "-") if digits else ("",))
+        if not follows or number.words[0].isdigit() or number.words.lower() in ORDINALS:
             break
         digits, end = f"{digits}{number.value}", number.end
     return digits.lstrip("0") if digits.isdecimal() else ""

@@ -16,7 +16,6 @@ from agents.text.terms import folded
 from bot.engine.core import Engine
 from bot.queries.backlog_reading import Reader, homes_of, progress, shortfall
 from bot.queries.memory import ProjectMemory
-from bot.repeat import logging_failure
 from bot.store import backlog, embedding, issue_search, similarity
 from bot.store.tables import BacklogRow, IssueRow, RecordRow
 
@@ -76,11 +75,7 @@ class ChannelBacklog:
 
         It does the work itself where that is little, so a small backlog is right from the first meeting.
         """
-        reader = Reader(self._database, self._engine.integrations(self._channel), home)
-        if (state := reader.state()).cursor is None:
-            with logging_failure(f"the issues of {home}"):
-                reader.follow(state)
-            state = reader.state()
+        state = Reader(self._database, self._engine.integrations(self._channel), home).begin()
         with self._database.read() as session:
             if reason := shortfall(session, home, state):
                 raise Failure(reason)

@@ -13,6 +13,7 @@ from agents.text import counted, cut
 from bot.integrations.project import Integrations
 from bot.integrations.ticket_text import peoples_part
 from bot.integrations.tracker import Changes, home_of
+from bot.repeat import logging_failure
 from bot.settings import Project
 from bot.store import backlog
 from bot.store.database import Database
@@ -20,6 +21,7 @@ from bot.store.tables import BacklogRow, IssueRow
 
 DESCRIPTION = 2000
 """Characters of each description that are kept."""
+FIRST_PAGES = 3
 SWEEP_REST = 3600
 """Seconds from the end of one sweep to the start of the next."""
 OUT_OF_DATE = 600
@@ -52,9 +54,19 @@ class Reader:
             session.execute(
                 delete(BacklogRow).filter_by(home=self.home.lower()).where(BacklogRow.service != service)
             )
-            new = {"home": self.home.lower(), "service": service, "sweep_began_at": time.time()}
+            new = {"home": self.home.lower(), "service": service}
             session.connection().execute(self.database.insert_new(BacklogRow), new)
         return self.state()
+
+    def begin(self) -> BacklogRow:
+        """Return the state, after reading the first few pages if nothing has been read yet."""
+        state = self.state()
+        with logging_failure(f"the issues of {self.home}"):
+            for _ in range(FIRST_PAGES if state.cursor is None else 0):
+                self.follow(state)
+                if not (state := self.state()).behind:
+                    break
+        return self.state() if state.behind else state
 
     def follow(self, state: BacklogRow) -> None:
         """Read the next page of changes."""
@@ -110,7 +122,8 @@ def add_filed(database: Database, issue: Issue) -> None:
     """Index an issue that was just filed, since the tracker may not list it for minutes."""
     home = home_of(issue.key)
     with database.write() as session:
-        if row := backlog.of_homes(session, [home]).get(home):
+        row = backlog.of_homes(session, [home]).get(home)
+        if row and not session.scalar(select(IssueRow.id).filter_by(lookup=issue.key.lower())):
             backlog.put(session, row, [issue])
 
 

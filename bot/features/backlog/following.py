@@ -36,7 +36,8 @@ def _remove_others(engine: Engine, homes: list[str]) -> None:
     while left:
         with engine.database.write() as session:
             row = session.get_one(BacklogRow, left[0])
-            row.cursor, row.behind = None, True  # In case this is cut short, and the home comes back.
+            # This may be cut short, and the home may come back.
+            row.cursor, row.behind, row.swept_at = None, True, None
             if backlog.remove(session, row):
                 session.delete(row)
                 left = left[1:]

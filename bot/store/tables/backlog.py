@@ -21,7 +21,7 @@ class BacklogRow(Row):
     behind: Mapped[bool] = mapped_column(default=True)
     """Whether more pages are waiting at the cursor."""
     sweep_cursor: Mapped[str | None]
-    sweep_began_at: Mapped[float]
+    sweep_began_at: Mapped[float] = mapped_column(default=0)
     swept_at: Mapped[float | None]
     """When every issue was last read to the end. None until the index is filled."""
     trouble: Mapped[str | None]
