@@ -154,9 +154,9 @@ def values(ticket: Ticket) -> dict[str, str | None]:
 def peoples_part(description: str) -> str:
     """Return a description less our part. If a line around it is gone, all on that side may be ours."""
     lines = description.splitlines()
-    begins, ends = ([n for n, line in enumerate(lines) if mark in line] for mark in (BEGIN, END))
-    if begins or ends:
-        del lines[min(begins, default=0) : max(ends, default=len(lines)) + 1]
+    if marks := [n for n, line in enumerate(lines) if BEGIN in line or END in line]:
+        first, last = marks[0], marks[-1]
+        del lines[first if BEGIN in lines[first] else 0 : last + 1 if END in lines[last] else None]
     return "\n".join(lines).strip()
 
 

@@ -67,7 +67,11 @@ def test_a_bare_number_could_be_any_repositorys(text, keys):
 def test_a_persons_issues_go_by_their_account_or_by_a_name_that_is_certain(team_with):
     team = team_with(jira="TASK", accounts={"UBO": "BO", "UDI": "di"})
     team.frontend.names = {"UAL": "al  Núñez", "UCY": "Cy Twin", "UD2": "Di Taken", "UED": "Ed Twice"}
-    team.frontend.user_named = lambda channel, name: {"al  Núñez": "UAL", "Cy Twin": "UCY", "Di Taken": "UD2"}.get(name)
+    team.frontend.user_named = lambda channel, name: {
+        "al  Núñez": "UAL",
+        "Cy Twin": "UCY",
+        "Di Taken": "UD2",
+    }.get(name)
     names = ["Bo Lind", "Al Nunez", "Bo Lind", "Cy Twin", "Di Taken", "Ed Twice"]
     put_in_backlog(
         team.engine,

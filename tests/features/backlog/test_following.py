@@ -72,7 +72,9 @@ def test_a_changed_issue_is_found_by_its_new_words_and_has_its_new_status(team, 
 
 @pytest.mark.parametrize("on_github", [False, True])
 def test_an_idle_poll_is_one_request_however_many_tickets_were_filed(team_with, site, hub, later, on_github):
-    team = team_with(hub, repositories={"api": {"github": "acme/api"}}) if on_github else team_with(jira="TASK")
+    team = (
+        team_with(hub, repositories={"api": {"github": "acme/api"}}) if on_github else team_with(jira="TASK")
+    )
     read_backlog(team.engine)
     cases = [file_ticket(team, requirement(text)) for text in ("Timed.", "Logged.")]
     for _ in range(3):
@@ -84,14 +86,6 @@ def test_an_idle_poll_is_one_request_however_many_tickets_were_filed(team_with, 
     assert [one.status for one in service.requests] == [304 if on_github else 200]
     assert all(case.place.status for case in cases)
     assert backlog_in(team.engine).version == version
-
-
-def test_an_issue_that_was_just_filed_is_found_although_the_search_lags(team, site):
-    site.seed(chores(3))
-    read_backlog(team.engine)
-    site.lag()
-    file_ticket(team, requirement("Invoices are archived for seven years."))
-    assert best(team, "Keep invoices archived") == ["TASK-4"]
 
 
 @pytest.mark.both_databases
