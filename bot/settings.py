@@ -37,6 +37,9 @@ def _slack_id(initials: str, where: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+MemberId = Annotated[str, _slack_id("UW", "the profile's Copy member ID")]
+
+
 def _host(host: str) -> str:
     if not re.fullmatch(r"([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+])(:\d{1,5})?", host.lower()):
         raise ValueError(f'{host!r} is not a host; write it as "github.com" or "mirror.internal:8080"')
@@ -120,7 +123,7 @@ class Project(_Table, frozen=True):
     """The ids of its channels. A channel is in one project at most."""
     share_private: tuple[str, ...] = ()
     """The ids of private channels whose approved records it may see, file and publish."""
-    approvers: tuple[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], ...] = ()
+    approvers: tuple[MemberId, ...] = ()
     """The member ids of those who may approve. Without it, a channel's full members may."""
     glossary: dict[str, str] = {}
     """Terms and their meanings. They are context for the agents, and never evidence."""
@@ -133,8 +136,10 @@ class Project(_Table, frozen=True):
     """The key of the Linear team that gets its tickets, in place of `jira`."""
     linear_status: str | None = None
     """The status that a ticket in Linear takes when its `/ship` opens a pull request."""
-    accounts: dict[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], str] = {}
+    accounts: dict[MemberId, str] = {}
     """Slack member ids, each with its account in the tracker."""
+    github_logins: dict[MemberId, str] = {}
+    """Slack member ids, each with its GitHub login, for those whose full names differ there."""
     publish_to: str | None = None
     """The name of the repository that gets its records. Without it, they go to the data folder."""
     records_folder: str = Field("docs/records", pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")
@@ -156,6 +161,11 @@ class Project(_Table, frozen=True):
     def hosted_repositories(self) -> list[str]:
         """The owner/name of each repository that is not a local folder."""
         return list(dict.fromkeys(filter(None, (one.hosted_as for one in self.repositories.values()))))
+
+    @property
+    def logins(self) -> dict[str, str]:
+        """Each Slack user's login where the repositories are hosted, as far as it is configured."""
+        return ({} if self.tracker_key else self.accounts) | self.github_logins
 
     def repository_hosted_as(self, home: str) -> str | None:
         """Return the project's own name for the repository with this owner/name, in any letter case."""

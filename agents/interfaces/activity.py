@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
-from agents.interfaces.memory import Entry, Origin, R
+from agents.interfaces.memory import Entry, Origin, PullState, R
 from agents.records import Cite, Record, Section
 from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
@@ -41,6 +41,16 @@ class Waiting:
     unstarted: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class TeamPull(PullState):
+    """A pull request that someone on the team has opened, or has merged."""
+
+    title: str
+    author: str
+    names: tuple[str, ...]
+    """The keys and ids of what it is for, in lower case."""
+
+
 class Activity(Protocol):
     """A project's recent activity.
 
@@ -58,6 +68,9 @@ class Activity(Protocol):
 
     def moved(self, span: Span, *kinds: type[R]) -> Sequence[Entry[R]]:
         """Return the records that went outside in the span, or last changed their status there."""
+
+    def pulls_moved(self, span: Span) -> Sequence[TeamPull]:
+        """Return people's pull requests that were opened, merged or closed in the span, the latest first."""
 
     def open(
         self,

@@ -76,6 +76,28 @@ class Placed:
 
 
 @dataclass(frozen=True)
+class PullState:
+    """How a pull request stands. It has none of its words, so it may be shown wherever its record is."""
+
+    key: str
+    url: str | None
+    """None for a branch in a local repository."""
+    status: str | None
+    """Open, draft, merged or closed. One of the bot's own has none until it ends."""
+    ended_at: float | None = None
+    stale: bool = False
+    """Whether it is work on an earlier wording."""
+
+    @property
+    def merged(self) -> bool:
+        return self.status == "merged"
+
+    @property
+    def open(self) -> bool:
+        return self.status not in ("merged", "closed")
+
+
+@dataclass(frozen=True)
 class Entry(Generic[R_co]):
     """A stored record with its state and links. An approved one is given as approved, without later edits."""
 
@@ -100,6 +122,8 @@ class Entry(Generic[R_co]):
     """The day on which Done was pressed, if that made this record."""
     weight: Weight = "key"
     """Its weight after its checks, and after any person's change."""
+    pulls: tuple[PullState, ...] = ()
+    """People's pull requests that name it, or the issue that it has."""
 
     @property
     def id(self) -> str:

@@ -16,7 +16,7 @@ from agents.records.minutes import Action, Closure, Question
 from agents.reports import facts
 from agents.reports.bulletin_writer import BulletinWriter, section
 from agents.reports.concerns import Occurrence, histories, once_a_meeting
-from agents.reports.work import AnyEntry, done
+from agents.reports.work import AnyEntry
 from agents.text import clipped, day
 
 LOOK_BACK = 100
@@ -67,7 +67,7 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
     older = [one for one in still_open if promises[one.id][1] != last.origin]
     asked = ctx.use(Memory).unrejected(Question, meetings)
     questions = [one for one in asked if one.weight == "key" and one.current and not one.closed]
-    shipped: list[AnyEntry] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
+    shipped: list[AnyEntry | facts.PullFor] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
     unreviewed = ctx.use(Activity).waiting(LOOK_BACK, among=meetings).first
     promised = partial(facts.action_line, today=time.today, ctx=ctx)
     return (
@@ -77,7 +77,7 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
         *section(
             "Delivered", _closed_promises(span, meetings, promises, ctx), lambda pair: _delivered(*pair, ctx)
         ),
-        *section("Shipped", list(filter(done, shipped)), partial(facts.status_line, ctx=ctx)),
+        *section("Shipped", list(filter(facts.is_delivered, shipped)), partial(facts.status_line, ctx=ctx)),
         *ctx.use(OpenDecisions).section(),
         *section("Open questions", questions[::-1], partial(_question, ctx=ctx)),
         *section(

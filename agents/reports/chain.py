@@ -45,16 +45,26 @@ class Chain:
 
     def gaps(self, has: Capabilities) -> list[Gap]:
         ours = {entry.id for entry in self.entries}
-        return [gap for gap in gaps(self.work, has, utc_today()) if gap.about in ours]
+        # Records that share an issue have the same gap.
+        return list(
+            {gap.text: gap for gap in gaps(self.work, has, utc_today()) if gap.about in ours}.values()
+        )
 
 
-def trace(memory: Memory, asked: AnyEntry) -> Chain:
+def trace(memory: Memory, asked: AnyEntry, *others: AnyEntry) -> Chain:
+    """Return the chain of a record, with those of the others and of any that share its issue."""
     walk = _Walk(memory, asked)
-    for root in walk.roots(asked):
+    wanted = (asked, *others, *_at_the_same_issue(memory, asked))
+    for root in (root for one in wanted for root in walk.roots(one)):
         walk.down(root)
-    entries = {**walk.found, asked.id: asked}
+    entries = {**walk.found, **{one.id: one for one in wanted}}
     beside = {one.id: one for entry in entries.values() for one in walk.beside(entry)}
     return Chain(asked, tuple(entries.values()), beside)
+
+
+def _at_the_same_issue(memory: Memory, entry: AnyEntry) -> list[AnyEntry]:
+    there = memory.placed_as(entry.placed.key) if entry.placed and isinstance(entry.record, Ticket) else ()
+    return [one for one in there if one.state == "approved" and one.current]
 
 
 class _Walk:
@@ -110,10 +120,7 @@ class _Walk:
             return [*self._get(entry.sources("closes")), *waiting]
         built = self._get(entry.sources(BUILT_ON))
         stages = (one for kind in STAGES for one in built if isinstance(one.record, kind))
-        reviewed = (
-            one for one in self._memory.drawing_on(entry.id, Verdict) if one.record.serves[0] == entry.id
-        )
-        return [*self._get(entry.sources("repeats")), *stages, *reviewed, *self._get(entry.sources("closes"))]
+        return [*self._get(entry.sources("repeats")), *stages, *self._get(entry.sources("closes"))]
 
     def _verdicts(self, pull: AnyEntry) -> list[Entry[Verdict]]:
         return Work(self._run(pull)).all(Verdict)

@@ -2,17 +2,19 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from agents.base import Context
-from agents.interfaces.activity import Activity, Waiting
+from agents.interfaces.activity import Activity, TeamPull, Waiting
 from agents.interfaces.memory import Entry, Memory
-from agents.records import Fact, Person, joined
+from agents.records import Cite, Fact, Person, joined
 from agents.records.bug import Bug, UnfiledBug
 from agents.records.bulletin import Span
 from agents.records.minutes import Action
 from agents.records.pull_request import PullRequest
 from agents.records.ticket import Ticket
-from agents.reports.work import AnyEntry, Work
+from agents.reports.lookup import named_by
+from agents.reports.work import AnyEntry, Work, done
 from agents.text import clipped, counted, day, lasting
 
 TEXT = 160
@@ -63,10 +65,38 @@ def bugs_moved(span: Span, ctx: Context) -> list[AnyEntry]:
     return [*ctx.use(Activity).moved(span, Bug), *kept]
 
 
-def pulls_moved(span: Span, ctx: Context) -> list[Entry[PullRequest]]:
-    return Work(ctx.use(Activity).moved(span, PullRequest)).all(PullRequest)
+@dataclass(frozen=True)
+class PullFor:
+    """A person's pull request, with the records that it is for."""
+
+    pull: TeamPull
+    records: Sequence[AnyEntry]
 
 
-def status_line(entry: AnyEntry, ctx: Context) -> Fact:
-    fresh = "filed" if isinstance(entry.record, Ticket) else "opened"
-    return record_line(entry, ctx, (entry.placed.status or fresh) if entry.placed else "")
+def pulls_moved(span: Span, ctx: Context) -> list[Entry[PullRequest] | PullFor]:
+    """Return the bot's pull requests that moved in the span, and people's that are for a record."""
+    activity = ctx.use(Activity)
+    peoples = (PullFor(pull, named_by(ctx.use(Memory), pull)) for pull in activity.pulls_moved(span))
+    return [
+        *Work(activity.moved(span, PullRequest)).all(PullRequest),
+        *(one for one in peoples if one.records),
+    ]
+
+
+def is_delivered(one: AnyEntry | PullFor) -> bool:
+    return one.pull.merged if isinstance(one, PullFor) else done(one)
+
+
+def status_line(one: AnyEntry | PullFor, ctx: Context) -> Fact:
+    if isinstance(one, PullFor):
+        return _pull_line(one.pull, one.records, ctx)
+    fresh = "filed" if isinstance(one.record, Ticket) else "opened"
+    return record_line(one, ctx, (one.placed.status or fresh) if one.placed else "")
+
+
+def _pull_line(pull: TeamPull, records: Sequence[AnyEntry], ctx: Context) -> Fact:
+    cites = {cite.label: (cite,) for cite in map(ctx.use(Activity).cite, records[:NAMED])}
+    how = "opened" if pull.status == "open" else pull.status
+    words = f" ({how}): {clipped(pull.title, TEXT)} — {pull.author}, for "
+    # It has a record's id, so that the line is erased with that record's meeting.
+    return Cite(id=records[0].id, label=pull.key, url=pull.url), words, *joined(", ", cites.values())

@@ -92,7 +92,7 @@ def _stale(work: Work) -> Iterator[Gap]:
     # An issue that has gone back to an earlier ticket is that one's to answer for.
     sound = {known_as(one) for one in tickets if not one.stale}
     tickets = [one for one in tickets if known_as(one) not in sound]
-    pulls = [one for one in work.all(PullRequest) if _on_github(one) and _is_open(one)]
+    pulls = [one for one in work.all(PullRequest) if _is_open_outside(one)]
     in_force: list[AnyEntry] = [*work.in_force(Adr), *tickets, *pulls]
     for entry in in_force:
         if entry.stale:
@@ -109,7 +109,7 @@ def _of_requirement(work: Work, entry: AnyEntry, has: Capabilities, today: dt.da
     if not calls_for_work(entry.record) or work.tickets(entry):
         return
     pulls = work.pulls(entry)
-    if has.tracker and not work.made_from(entry, Ticket) and not any(map(done, pulls)):
+    if has.tracker and not work.made_from(entry, Ticket) and not any(pull.merged for pull in pulls):
         yield _gap(GapKind.NO_TICKET, entry, "has no ticket")
     if has.repository and not has.tracker and not pulls:
         yield _gap(GapKind.NO_PULL, entry, "has no pull request")
@@ -146,20 +146,16 @@ def _of_ticket(work: Work, ticket: AnyEntry, has: Capabilities) -> Iterator[Gap]
 def _of_delivery(work: Work, ticket: AnyEntry) -> Iterator[Gap]:
     # Shipping a requirement does its ticket's work too.
     pulls = [pull for one in (ticket, *work.sources_of(ticket)) for pull in work.pulls(one)]
-    merged = [pull for pull in pulls if done(pull) and not pull.stale]
+    merged = [pull for pull in pulls if pull.merged and not pull.stale]
     if done(ticket):
         # What becomes of a branch in a local repository is never heard.
-        if not any(done(pull) or not _on_github(pull) for pull in pulls):
+        if not any(pull.merged or not pull.url for pull in pulls):
             yield _gap(GapKind.UNMERGED, ticket, "is done, with nothing merged that I know of")
     elif not pulls:
         yield _gap(GapKind.NO_PULL, ticket, "has no pull request")
-    elif merged and not any(map(_is_open, pulls)):
-        yield _gap(GapKind.LEFT_OPEN, ticket, f"is still open, although {known_as(merged[-1])} is merged")
+    elif merged and not any(pull.open for pull in pulls):
+        yield _gap(GapKind.LEFT_OPEN, ticket, f"is still open, although {merged[-1].key} is merged")
 
 
-def _on_github(pull: AnyEntry) -> bool:
-    return bool(pull.placed and pull.placed.url)
-
-
-def _is_open(pull: AnyEntry) -> bool:
-    return bool(pull.placed and not pull.placed.done and pull.placed.status != "closed")
+def _is_open_outside(pull: AnyEntry) -> bool:
+    return bool(pull.placed and pull.placed.url and not pull.placed.done and pull.placed.status != "closed")

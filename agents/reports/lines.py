@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from agents.base import Capabilities
+from agents.interfaces.memory import Entry, PullState
 from agents.interfaces.reports import ListName
 from agents.records import Record
 from agents.records.adr import Adr
@@ -64,7 +65,9 @@ def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -
         made = [one for stage in _made_from(work, item).values() for one in stage]
         if made or isinstance(item.record, Requirement):
             listed.append(item)
-            heads.update((one.id, item.id) for one in made)
+            heads.update(
+                (one.id, item.id) for one in (*made, *work.shipped_pulls(item)) if isinstance(one, Entry)
+            )
     broken: dict[str, list[Gap]] = {}
     for gap in found:
         broken.setdefault(heads.get(gap.about, gap.about), []).append(gap)
@@ -85,7 +88,7 @@ def _rank(gap: GapKind, entry: AnyEntry) -> int:
     return list(GapKind).index(gap) * RANKS_PER_KIND + 2 * kind + (entry.state != "approved")
 
 
-def _made_from(work: Work, entry: AnyEntry) -> dict[str, Sequence[AnyEntry]]:
+def _made_from(work: Work, entry: AnyEntry) -> dict[str, Sequence[AnyEntry | PullState]]:
     return {
         "ADR": work.made_from(entry, Adr),
         "Ticket": work.made_from(entry, Ticket),
@@ -110,7 +113,7 @@ def _breakdown(work: Work, doubts: Mapping[str, str]) -> Iterator[Line]:
     for entry in work.in_force(Requirement):
         stage, tickets = _stage(work, entry), work.tickets(entry)
         if stage != "not started" or calls_for_work(entry.record):
-            places: list[AnyEntry] = [*tickets, *(work.pulls(entry) or work.plans(entry))]
+            places: list[AnyEntry | PullState] = [*tickets, *(work.pulls(entry) or work.plans(entry))]
             progress = clipped(" · ".join((stage.capitalize(), *map(with_status, places))), 400)
             warnings = (f"⚠️ {doubts[ticket.id]}" for ticket in tickets if ticket.id in doubts)
             text = "\n".join((titled(entry), progress, *warnings))
@@ -121,7 +124,7 @@ def _stage(work: Work, entry: AnyEntry) -> str:
     tickets = [ticket for ticket in work.tickets(entry) if not abandoned(ticket)]
     # Work on an earlier wording is no progress on this one.
     pulls = [pull for pull in work.pulls(entry) if not pull.stale]
-    if not all(map(done, pulls)):
+    if any(pull.open for pull in pulls):
         return "in review"
     if (tickets or pulls) and all(done(ticket) and not ticket.stale for ticket in tickets):
         return "done"

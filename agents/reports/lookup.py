@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from agents.interfaces.activity import TeamPull
 from agents.interfaces.memory import Memory
 from agents.reports.ticket_history import current_record
 from agents.reports.work import AnyEntry
@@ -16,13 +17,39 @@ def named(memory: Memory, words: str, repositories: Sequence[str]) -> list[AnyEn
 
     `repositories` are as GitHub names them. Several records come back only if `#12` is in several.
     """
-    words = " ".join(re.sub("[\u2010-\u2015]", "-", words).lower().split())
+    words = _plain(words)
     if (issue := _ON_GITHUB.fullmatch(words)) and repositories:
-        homes = [one for one in repositories if f"/{one.lower()}".endswith(f"/{issue['home']}")]
-        keys = (f"{home}#{int(issue['n'])}" for home in (homes if issue["home"] else repositories))
-        if (found := [entry for key in keys if (entry := _at(memory, key))]) or not issue["home"]:
+        found = [entry for key in _hosted_keys(issue, repositories) if (entry := _at(memory, key))]
+        if found or not issue["home"]:
             return found
     return next(([entry] for entry in _readings(memory, words) if entry), [])
+
+
+def keys_meant(words: str, repositories: Sequence[str]) -> list[str]:
+    """Return the keys of the issues and pull requests that the words may mean."""
+    words = _plain(words)
+    if (issue := _ON_GITHUB.fullmatch(words)) and (keys := _hosted_keys(issue, repositories)):
+        return keys
+    numbered = _NUMBERED.fullmatch(words)
+    return [f"{numbered['prefix'].upper()}-{int(numbered['n'])}"] if numbered else []
+
+
+def named_by(memory: Memory, pull: TeamPull) -> list[AnyEntry]:
+    """Return the approved or filed records that a pull request is for."""
+    found = (
+        one for name in pull.names for one in (*memory.placed_as(name), memory.entry(name.upper())) if one
+    )
+    standing = {one.id: one for one in found if (one.approval or one.placed) and one.current}
+    return [one for one in standing.values() if any(named.key == pull.key for named in one.pulls)]
+
+
+def _plain(words: str) -> str:
+    return " ".join(re.sub("[\u2010-\u2015]", "-", words).lower().split())
+
+
+def _hosted_keys(issue: re.Match[str], repositories: Sequence[str]) -> list[str]:
+    homes = [one for one in repositories if f"/{one.lower()}".endswith(f"/{issue['home']}")]
+    return [f"{home}#{int(issue['n'])}" for home in (homes if issue["home"] else repositories)]
 
 
 def _readings(memory: Memory, words: str) -> Iterator[AnyEntry | None]:

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from agents.interfaces.memory import Entry, R
+from agents.interfaces.memory import REPLACING, Entry, PullState, R
 from agents.interfaces.tracker import dropped
 from agents.records import Record
 from agents.records.adr import Adr
@@ -14,14 +15,13 @@ from agents.records.plan import Plan
 from agents.records.pull_request import PullRequest
 from agents.records.requirement import Level, Priority, Requirement
 from agents.records.ticket import Ticket
-from agents.records.verdict import Verdict
 from agents.text import clipped
 
 AnyEntry = Entry[Record]
 
 BUILT_ON = "built on"
 ONCE_APPROVED: tuple[type[Record], ...] = (Requirement, Decision, Action, Adr, Ticket, Bug, Plan)
-ONCE_PLACED: tuple[type[Record], ...] = (Ticket, Bug, PullRequest, Verdict)
+ONCE_PLACED: tuple[type[Record], ...] = (Ticket, Bug, PullRequest)
 """The kinds that the reports cover once they are approved, and once they have gone outside."""
 
 
@@ -35,10 +35,6 @@ class Work:
         self._of_origin: defaultdict[str, list[AnyEntry]] = defaultdict(list)
         for entry in self._entries.values():
             self._of_origin[entry.origin.id].append(entry)
-        self._reviewed: defaultdict[str, list[AnyEntry]] = defaultdict(list)
-        for verdict in self.all(Verdict):
-            for served in verdict.record.serves:
-                self._reviewed[served].append(verdict)
 
     def all(self, *kinds: type[R]) -> list[Entry[R]]:
         return _only(self._entries.values(), *kinds)
@@ -69,10 +65,27 @@ class Work:
     def plans(self, entry: AnyEntry) -> list[Entry[Plan]]:
         return [plan for plan in self._shipped(entry, Plan) if plan.state == "approved"]
 
-    def pulls(self, entry: AnyEntry) -> list[AnyEntry]:
-        """Return an entry's open or merged pull requests: the bot's own, and those that it has reviewed."""
-        sent: list[AnyEntry] = [*self._shipped(entry, PullRequest), *self._reviewed.get(entry.id, ())]
-        return [pull for pull in sent if pull.placed and pull.placed.status != "closed"]
+    def pulls(self, entry: AnyEntry) -> list[PullState]:
+        """Return an entry's open or merged pull requests: the bot's own, and people's that name it."""
+        ours = [
+            PullState(known_as(one), one.placed.url, one.placed.status, stale=bool(one.stale))
+            for one in self.shipped_pulls(entry)
+            if one.placed
+        ]
+        return [pull for pull in (*ours, *self.peoples_pulls(entry)) if pull.status != "closed"]
+
+    def shipped_pulls(self, entry: AnyEntry) -> list[Entry[PullRequest]]:
+        return self._shipped(entry, PullRequest)
+
+    def peoples_pulls(self, entry: AnyEntry) -> list[PullState]:
+        """Return the pull requests that name an entry, a repeat of it, or one of its tickets."""
+        sources = self.sources_of(entry) if isinstance(entry.record, Ticket) else [entry]
+        reworded = max(map(_reworded_at, sources), default=0)
+        named = (entry, *self.repeats(entry), *self.tickets(entry))
+        return [
+            replace(pull, stale=pull.merged and (pull.ended_at or 0) < reworded)
+            for pull in dict.fromkeys(pull for one in named for pull in one.pulls)
+        ]
 
     def _shipped(self, entry: AnyEntry, kind: type[R]) -> list[Entry[R]]:
         """Return the records that `/ship` made for an entry.
@@ -118,11 +131,17 @@ def titled(entry: AnyEntry) -> str:
     return f"{known_as(entry)}  {clipped(entry.record.card().text, 150)}"
 
 
-def with_status(entry: AnyEntry) -> str:
-    """Return a record's name with its status: "TASK-12 (In Progress, stale)"."""
-    status = entry.placed.status if entry.placed else None
-    notes = ", ".join(filter(None, (status, entry.stale and "stale")))
-    return f"{known_as(entry)} ({notes})" if notes else known_as(entry)
+def with_status(one: AnyEntry | PullState) -> str:
+    """Return the name of a record or a pull request with its status: "TASK-12 (In Progress, stale)"."""
+    name, place = (one.key, one) if isinstance(one, PullState) else (known_as(one), one.placed)
+    notes = ", ".join(filter(None, (place.status if place else None, "stale" if one.stale else None)))
+    return f"{name} ({notes})" if notes else name
+
+
+def _reworded_at(entry: AnyEntry) -> float:
+    """Return when a record was approved in place of an earlier wording, or 0 if it had none."""
+    approval = entry.approval
+    return approval.at if approval and (approval.revised or entry.targets(*REPLACING)) else 0
 
 
 def _only(entries: Iterable[Entry[Any]], *kinds: type[R]) -> list[Entry[R]]:

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
 from agents.base import Checker
-from agents.interfaces.activity import DAY, Limited, Waiting
+from agents.interfaces.activity import DAY, Limited, TeamPull, Waiting
 from agents.interfaces.memory import Entry, Origin, R
 from agents.records import Cite, Record
 from agents.records.bulletin import Span
@@ -24,6 +24,7 @@ from bot.engine.core import Engine
 from bot.engine.run import STOPPED
 from bot.queries.entries import origin_of
 from bot.queries.memory import IS_TRIAL, ProjectMemory
+from bot.queries.team_work import TeamWork
 from bot.queries.undated import UndatedActions, is_undated
 from bot.routing import Routing
 from bot.store.calls import spent
@@ -69,6 +70,9 @@ class ChannelActivity:
     def moved(self, span: Span, *kinds: type[R]) -> Sequence[Entry[R]]:
         places = select(PlaceRow.name).where(_within(PlaceRow.moved_at, span))
         return self._find(kinds, RecordRow.name.in_(places))
+
+    def pulls_moved(self, span: Span) -> Sequence[TeamPull]:
+        return TeamWork(self._engine, self._channel).pulls_moved(span)
 
     def open(
         self,

@@ -14,7 +14,7 @@ def records_named(memory: ProjectMemory, project: Project, name: str) -> list[En
     return named(memory, name, project.hosted_repositories)
 
 
-def chain_of(memory: ProjectMemory, id: str) -> Chain | None:
-    """Return None if the memory's channel has no such record."""
-    entry = memory.entry(id)
-    return trace(memory, entry) if entry else None
+def chain_of(memory: ProjectMemory, *ids: str) -> Chain | None:
+    """Return None if the memory's channel has none of these records."""
+    entries = list(filter(None, map(memory.entry, ids)))
+    return trace(memory, *entries) if entries else None

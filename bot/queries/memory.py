@@ -18,6 +18,7 @@ from agents.records.meeting import Meeting
 from bot.engine import privacy, waiting
 from bot.engine.core import Engine
 from bot.queries.entries import entries
+from bot.queries.entry_pulls import with_pulls
 from bot.routing import ALONE
 from bot.store import runs
 from bot.store.links import DRAWS_ON, is_in_force
@@ -135,7 +136,8 @@ class ProjectMemory:
         """Return the records that meet the conditions and that this channel may see."""
         where += self._visible
         with self._engine.database.read() as session:
-            return entries(session, self._engine.routing, self._channel, where)
+            found = entries(session, self._engine.routing, self._channel, where)
+            return with_pulls(session, self._engine.settings.project(self._channel), found)
 
     @cached_property
     def _visible(self) -> tuple[ColumnElement[bool], ...]:

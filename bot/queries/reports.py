@@ -26,7 +26,7 @@ from bot.engine.core import Engine
 from bot.queries.memory import ProjectMemory
 from bot.store import runs
 from bot.store.database import batches
-from bot.store.links import BUILT_ON, DRAWS_ON
+from bot.store.links import BUILT_ON
 from bot.store.tables import LinkRow, PlaceRow, RecordRow, ReportedRunRow, ReportLineRow, RunRow
 
 RUNS_IN_A_WRITE = 8
@@ -38,7 +38,8 @@ KINDS = sorted({Task.kind, *(kind.kind for kind in ONCE_APPROVED + ONCE_PLACED)}
 
 class ProjectReports:
     def __init__(self, engine: Engine, channel: str) -> None:
-        self._engine, self._has = engine, engine.settings.project(channel).has
+        self._engine, self._project = engine, engine.settings.project(channel)
+        self._has = self._project.has
         self._memory = ProjectMemory(engine, channel)
 
     def listed(self, name: ListName) -> Listed:
@@ -80,7 +81,9 @@ class ProjectReports:
 
     @cached_property
     def _rules(self) -> str:
-        return short_hash([_release(), self._has.repository, self._has.tracker])
+        return short_hash(
+            [_release(), self._has.repository, self._has.tracker, self._project.hosted_repositories]
+        )
 
     def _changed_runs(self, among: Collection[int] | None = None) -> Sequence[int]:
         seen = ReportedRunRow
@@ -156,7 +159,7 @@ def _neighbours() -> CompoundSelect[str, str]:
     pairs = select(one.name, other.name).where(
         one.name.in_(bindparam("names", expanding=True)), other_kind.in_(KINDS)
     )
-    follows = LinkRow.relation.in_((BUILT_ON, DRAWS_ON, "repeats", *REPLACING))
+    follows = LinkRow.relation.in_((BUILT_ON, "repeats", *REPLACING))
     shipping = (Task.kind, Plan.kind, PullRequest.kind)
     return union(
         pairs.where(follows, LinkRow.source == one.name, LinkRow.target == other.name),

@@ -22,6 +22,7 @@ from bot.events.requests import ShipRequest
 from bot.queries.activity import waits
 from bot.queries.chains import Chain, chain_of, records_named
 from bot.queries.memory import ProjectMemory
+from bot.queries.team_work import TeamWork
 from bot.routing import AnyAgent
 from bot.service.access import Access, Membership, Permission, Viewer
 from bot.store.tables import RunRow, Verdict
@@ -75,14 +76,19 @@ class Service(Access):
         """The project's records, as far as they may be shown in the viewer's channel."""
         return ProjectMemory(self.engine, self.channel)
 
+    @cached_property
+    def team_work(self) -> TeamWork:
+        """People's own issues and pull requests, unless the viewer's channel has guests."""
+        return TeamWork(self.engine, self.channel)
+
     def search(self, name: str) -> list[Entry[Record]]:
         """Return the records that go by a name, such as REQ-007, TASK-12, ADR-0004 or #12."""
         return records_named(self.memory, self.engine.settings.project(self.channel), name)
 
-    def trace(self, id: str) -> Chain:
+    def trace(self, id: str, *others: str) -> Chain:
         """Return a record's chain, from the words that were said to the merged change."""
         # The refusal is the same for a record that is hidden as for one that does not exist.
-        if not (chain := chain_of(self.memory, id)):
+        if not (chain := chain_of(self.memory, id, *others)):
             raise Refused(f"This channel has no record of “{id}”.")
         return chain
 

@@ -51,13 +51,15 @@ class Company:
         members = [self.people[person] for person in people]
         self.channels[name] = self.workspace.add_channel(name, members=members, **how).id
 
-    def configure(self, approvers=(), routing=None):
+    def configure(self, approvers=(), routing=None, **project):
         """With no list of approvers, a channel's full members approve."""
         app = {
             "channels": [self.channels[name] for name in ("product", "design", "partners", "leads")],
             "approvers": [self.people[name].id for name in approvers],
         }
-        settings = self._engine.settings.model_copy(update={"config": Config(projects={"app": app})})
+        settings = self._engine.settings.model_copy(
+            update={"config": Config(projects={"app": app | project})}
+        )
         team = self._api.call("auth.test")["team_id"]
         self.members = Members(self._api, settings, team, None, Coordinator())
         frontend = SlackFrontend(NoMessages(), self.members, self._api, self._engine.database)

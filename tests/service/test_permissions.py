@@ -11,6 +11,7 @@ from bot.store.tables import InboxRow
 from tests.service.company import HOME, sample
 from tests.support.meeting import AUDITED, MIGRATION, THEME, TIMELY
 from tests.support.runs import Driver
+from tests.support.team_pulls import add_pull
 from tests.support.toys import toy_routing
 
 NOT_FULL = "Only full members of this channel can do that."
@@ -240,6 +241,14 @@ def test_a_record_is_found_only_where_it_may_be_shown(company, held_in, approved
                 assert (service.search(name), service.memory.entry(name)) == ([], None)
                 with refused("This channel has no record of"):
                     service.trace(name)
+
+
+@covers("team_work")
+def test_peoples_pull_requests_are_shown_only_where_there_are_no_guests(company):
+    company.configure(repositories={"calc": {"github": "acme/calc"}})
+    add_pull(company.engine.database, 12, repo="acme/calc")
+    for channel, keys in (("design", ["acme/calc#12"]), ("product", [])):
+        assert [one.key for one in company.service("Ana", channel).team_work.named("#12")] == keys
 
 
 @covers("pending")

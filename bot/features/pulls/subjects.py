@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from agents.records.bug import Bug
 from agents.records.minutes import Action, Decision
 from agents.records.pull import claims_in, names_in
 from agents.records.requirement import Requirement
@@ -12,7 +11,7 @@ from bot.integrations.forge import PullDetails
 from bot.queries.named_issues import key_in
 from bot.settings import Project
 
-DIGITS = {kind.prefix: 3 for kind in (Requirement, Action, Ticket, Bug, Decision)} | {"ADR": 4}
+DIGITS = {kind.prefix: 3 for kind in (Requirement, Action, Ticket, Decision)} | {"ADR": 4}
 """How many digits each of our own names is padded to."""
 GROUNDS = (f"{Decision.prefix.lower()}-", "adr-")
 

@@ -1,4 +1,4 @@
-"""Drafts someone's answers from their own work, as far as it is approved or filed.
+"""Drafts someone's answers from their approved actions, their issues and their pull requests.
 
 It reads through the channel's memory, so a draft has nothing that the channel may not see.
 """
@@ -6,11 +6,14 @@ It reads through the channel's memory, so a draft has nothing that the channel m
 import datetime as dt
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 
 from sqlalchemy import ColumnElement, Select, select, union
 from sqlalchemy.orm import aliased
 
-from agents.interfaces.activity import DAY
+from agents.interfaces.activity import DAY, TeamPull
+from agents.interfaces.tracker import Issue
 from agents.records.bug import Bug
 from agents.records.bulletin import Span
 from agents.records.minutes import Action
@@ -25,6 +28,7 @@ from bot.features.standups import queries
 from bot.features.standups.routine import DONE, NEXT, WEEK, Routine
 from bot.queries.activity import ChannelActivity
 from bot.queries.memory import ProjectMemory
+from bot.queries.team_work import TeamWork
 from bot.store.links import BUILT_ON
 from bot.store.tables import LinkRow, ParticipantRow, PlaceRow, RecordRow, ReviewRow, RunRow
 
@@ -33,6 +37,20 @@ MAX_TEXT = 120
 LOOK_BACK = 31 * DAY
 MAX_ACTIONS = 50
 """How many of their latest open actions are looked at."""
+MAX_LENGTH = 1_800
+"""The form takes 2,000 characters, and they may want to add some."""
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    title: str
+    how: str | None
+
+    @property
+    def text(self) -> str:
+        note = f" ({clipped(self.how, 30)})" if self.how else ""
+        return f"• {clipped(self.name, 60)} {clipped(self.title, MAX_TEXT)}{note}"
 
 
 def draft(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> dict[str, str]:
@@ -45,9 +63,13 @@ def draft(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date
     closed = memory.find(RecordRow.name.in_(_closed(person.user, span)))
     actions = activity.open(Action, MAX_ACTIONS, owner=person.user).first
     ticketed = {name for ticket in live for name in ticket.targets(BUILT_ON)}
+    work = TeamWork(engine, person.channel)
+    issues, (pulls_moved, pulls_open) = work.issues_of(person.user), work.pulls_of(person.user, span)
     finished = [
         *(_line(entry, "done") for entry in closed if entry.state == "approved"),
         *(_line(entry, _status(entry)) for entry in moved if done(entry) or _is_pull(entry)),
+        *map(_own_line, pulls_moved),
+        *(_own_line(issue) for issue in issues if issue.done and issue.updated_at > span.start),
     ]
     planned = [
         *(
@@ -55,9 +77,24 @@ def draft(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date
             for entry in sorted(actions, key=lambda entry: entry.record.due or dt.date.max)
             if entry.id not in ticketed
         ),
+        *map(_own_line, pulls_open),
         *(_line(entry, _status(entry)) for entry in live),
+        *(_own_line(issue) for issue in issues if issue.open),
     ]
-    return {DONE: "\n".join(finished[:MAX_LINES]), NEXT: "\n".join(planned[:MAX_LINES])}
+    return {DONE: _listed(finished), NEXT: _listed(planned)}
+
+
+def _listed(lines: Sequence[Line]) -> str:
+    """Return the first few lines, and the names of the rest. Of two about one thing, the later is used."""
+    unique = list({line.name: line for line in lines}.values())
+    texts = [line.text for line in unique[:MAX_LINES]]
+    names = [line.name for line in unique[MAX_LINES:]]
+    if names:
+        room = MAX_LENGTH - len("\n".join(texts)) - len("\n• Also  and 1000 more")
+        fitting = sum(length <= room for length in accumulate(len(name) + 2 for name in names))
+        more = f" and {len(names) - fitting} more" if names[fitting:] else ""
+        texts.append(f"• Also {', '.join(names[:fitting])}{more}")
+    return "\n".join(texts)
 
 
 def _since_last(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> Span:
@@ -140,6 +177,9 @@ def _status(entry: AnyEntry) -> str | None:
     return (entry.placed and entry.placed.status) or ("open" if _is_pull(entry) else None)
 
 
-def _line(entry: AnyEntry, how: str | None) -> str:
-    note = f" ({clipped(how, 30)})" if how else ""
-    return f"• {clipped(known_as(entry), 60)} {clipped(entry.record.card().text, MAX_TEXT)}{note}"
+def _line(entry: AnyEntry, how: str | None) -> Line:
+    return Line(known_as(entry), entry.record.card().text, how)
+
+
+def _own_line(made: Issue | TeamPull) -> Line:
+    return Line(made.key, made.title, made.status)

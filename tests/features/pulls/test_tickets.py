@@ -58,7 +58,9 @@ def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(team, code
     assert (SECRET in said(pull), "Gap" in said(pull), lacks()) == (True, False, [])
     for words in ("#1", "REQ-001", "PUL-001"):
         (asked,) = named(team.memory(), words, ["acme/calc"])
-        assert [one.id for one in trace(memory, asked).entries][:3] == ["REQ-001", "TKT-001", "VRD-001"]
+        chain = trace(memory, asked)
+        assert [one.id for one in chain.entries][:2] == ["REQ-001", "TKT-001"]
+        assert [one.key for one in chain.work.pulls(chain.entries[0])] == ["acme/calc#1"]
     calc_hub.merge(pull.number)
     poll(team)
     progress.catch_up(team.engine)

@@ -3,9 +3,11 @@
 import pytest
 
 from bot.slack import blocks as b
+from tests.support.backlog import issue, put_in_backlog
 from tests.support.history import GITHUB, JIRA, History, configured
 from tests.support.meeting import TIMELY
 from tests.support.slack.driver import Thread, in_order
+from tests.support.team_pulls import add_pull
 
 
 @pytest.fixture
@@ -19,15 +21,19 @@ def past(database, slack, team):
     return History(database, team.id, slack.bo.id)
 
 
+def answer_to(slack, words, channel, person):
+    before = len(person.ephemerals)
+    assert person.command(channel, f"/countersign {words}") is None
+    (answer,) = slack.wait(lambda: person.ephemerals[before:])
+    return answer
+
+
 @pytest.fixture
 def ask(slack, team, start):
     start(http=True, config=configured(slack.channel.id, team.id))
 
     def ask(words, channel=team, person=slack.ana):
-        before = len(person.ephemerals)
-        assert person.command(channel, f"/countersign {words}") is None
-        (answer,) = slack.wait(lambda: person.ephemerals[before:])
-        return answer
+        return answer_to(slack, words, channel, person)
 
     return ask
 
@@ -132,3 +138,39 @@ def test_why_links_a_real_meetings_record_to_its_thread(slack, start):
     answer = slack.told(slack.bo, "Why REQ-001")
     in_order(answer.words, f"“{TIMELY}” — Ana Ruiz, 3:00", "(prompt ", ", claude-", "Approved by @Ana Ruiz")
     assert thread.messages[0].ts.replace(".", "") in answer.links[0]
+
+
+def test_why_shows_peoples_own_issues_and_pull_requests(slack, start, engine, team, database, past):
+    theirs = issue("TASK-9", "Tell <!channel>", status="In Review", assignee="Sam Lee")
+    put_in_backlog(engine, theirs)
+    start(http=True, config=configured(slack.channel.id, team.id))
+    past.ticket(past.requirement(past.meeting()), "TASK-240", "In Progress")
+    past.ticket(past.requirement(past.meeting(channel=slack.channel.id), "Guests export."), "TASK-241")
+    add_pull(database, 12, "TASK-240", "TASK-241", state="merged", title="Stream <!here>")
+    add_pull(database, 13, "TASK-9", title="Tell them")
+    add_pull(database, 14, "TASK-240", state="closed")
+    add_pull(database, 15, "TASK-240", repo="acme/other")
+
+    for words in ("REQ-001", "task 240", "#12", f"{GITHUB}/acme/api/pull/12"):
+        answer = answer_to(slack, f"why {words}", team, slack.ana)
+        in_order(
+            answer.words,
+            "REQ-001  ·  requirement",
+            "TASK-240 (In Progress)",
+            "acme/api#12  ·  pull request  ·  merged\nStream <!here>\nOpened by bo.",
+            "TASK-240 is still open, although acme/api#12 is merged.",
+        )
+        assert "#14" not in answer.words and "#15" not in answer.words and set(answer.pings) == {"@Bo Lind"}
+    in_order(answer.words, "Why acme/api#12", "Guests export.", "👉 acme/api#12")
+    for words in ("TASK-9", "api#13"):
+        in_order(
+            answer_to(slack, f"why {words}", team, slack.ana).words,
+            "TASK-9  ·  issue  ·  In Review  ·  Sam Lee\nTell <!channel>",
+            "acme/api#13  ·  pull request  ·  open\nTell them",
+            "It is linked to no requirement",
+        )
+
+    with_guests = answer_to(slack, "why REQ-002", slack.channel, slack.ana).words
+    assert "acme/api#12  ·  pull request  ·  merged" in with_guests and "Stream" not in with_guests
+    for words in ("TASK-9", "#12"):
+        assert "has no record of" in answer_to(slack, f"why {words}", slack.channel, slack.ana).words

@@ -4,12 +4,14 @@ import re
 import time
 from dataclasses import replace
 
+from agents.interfaces.activity import TeamPull
 from agents.records.board import Board
+from agents.reports.lookup import named_by
 from agents.reports.work import known_as
 from agents.text import clipped, counted
 from bot.engine.run import Refused
 from bot.features.tracing import board
-from bot.features.tracing.slack import chain_message
+from bot.features.tracing.slack import chain_message, team_blocks
 from bot.integrations.project import key_in_link
 from bot.queries.reports import ProjectReports
 from bot.routing import agents_in
@@ -20,7 +22,7 @@ from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 
-USAGE = "Name a record, a ticket, an ADR or a pull request, such as REQ-007, TASK-12, ADR-0004 or #12."
+USAGE = "Name a record, an issue, an ADR or a pull request, such as REQ-007, TASK-12, ADR-0004 or #12."
 POSTING_WAIT = 5
 """Seconds to wait for a new board's message, in order to link to it."""
 
@@ -38,17 +40,23 @@ def _run_agent(services: SlackServices, name: str, command: Command) -> Message 
 
 
 def _trace(services: SlackServices, service: Service, words: str) -> Message:
-    found = service.search(_key(words))
-    if not found:
+    name = _key(words)
+    records = {known_as(one).lower(): one for one in service.search(name)}
+    outside = {one.key.lower(): one for one in service.team_work.named(name)}
+    labels = {key: known_as(one) for key, one in records.items()}
+    # A record wins over an issue whose key is like its id. Only #12 can mean several things.
+    labels |= {key: one.key for key, one in outside.items() if "#" in key or not records}
+    if not labels:
         # The same for what is hidden from this channel as for what does not exist.
         raise Refused(f"This channel has no record of “{clipped(words, 100)}”. {USAGE}")
-    if len(found) > 1:
-        raise Refused(f"Say which one: {' or '.join(map(known_as, found))}.")
-    project, zone = (
-        services.engine.settings.project(service.channel),
-        services.members.users.get(service.user).zone,
-    )
-    return chain_message.draw(services, service.trace(found[0].id), project.has, zone)
+    if len(labels) > 1:
+        raise Refused(f"Say which one: {' or '.join(labels.values())}.")
+    ((key, asked),) = labels.items()
+    made = outside.get(key)
+    behind = named_by(service.memory, made) if isinstance(made, TeamPull) else list(records.values())
+    if made and not behind:
+        return team_blocks.draw_unlinked(service, made)
+    return chain_message.draw(services, service, service.trace(*(one.id for one in behind)), asked)
 
 
 def _overview(services: SlackServices, service: Service) -> Message:

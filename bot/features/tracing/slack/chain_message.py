@@ -4,8 +4,7 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from agents.base import Capabilities
-from agents.interfaces.memory import REPLACING
+from agents.interfaces.memory import REPLACING, PullState
 from agents.records import Record
 from agents.records.experiments import OpenDecision
 from agents.records.item import Item
@@ -17,6 +16,8 @@ from agents.reports.gaps import Gap, tally
 from agents.reports.work import AnyEntry, known_as, with_status
 from agents.text import clipped, day
 from bot.engine.relations import APPROVED_LABELS
+from bot.features.tracing.slack.team_blocks import pull_block
+from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.api import RateLimited
 from bot.slack.blocks import Block, Message
@@ -31,11 +32,11 @@ MAX_ENTRIES = 22
 MAX_QUOTES, MAX_GAPS, MAX_REPLACEMENTS = 2, 8, 2
 
 
-def draw(services: SlackServices, chain: Chain, has: Capabilities, zone: dt.tzinfo) -> Message:
-    title = b.clip(f"Why {known_as(chain.asked)}", 150)
-    return Message(
-        title, [b.header(title), *_ChainBlocks(services, chain, zone).blocks(), _gaps(chain.gaps(has))]
-    )
+def draw(services: SlackServices, service: Service, chain: Chain, asked: str) -> Message:
+    """`asked` is what people call the record that was asked for, or a pull request's key."""
+    title, has = b.clip(f"Why {asked}", 150), services.engine.settings.project(service.channel).has
+    blocks = _ChainBlocks(services, service, chain, asked).blocks()
+    return Message(title, [b.header(title), *blocks, _gaps(chain.gaps(has))])
 
 
 def _gaps(found: Sequence[Gap]) -> Block:
@@ -48,8 +49,9 @@ def _gaps(found: Sequence[Gap]) -> Block:
 
 
 class _ChainBlocks:
-    def __init__(self, services: SlackServices, chain: Chain, zone: dt.tzinfo) -> None:
-        self._services, self._chain, self._zone = services, chain, zone
+    def __init__(self, services: SlackServices, service: Service, chain: Chain, asked: str) -> None:
+        self._services, self._service, self._chain, self._asked = services, service, chain, asked
+        self._zone = services.members.users.get(service.user).zone
         self._runs: dict[int, tuple[RunRow, str | None]] = {}
 
     def blocks(self) -> list[Block]:
@@ -57,20 +59,31 @@ class _ChainBlocks:
         chain = self._chain
         whole_meeting = isinstance(chain.entries[0].record, Meeting)
         entries = [candidate for candidate in chain.entries if not whole_meeting or self._listed(candidate)]
-        fitted: dict[str, Block] = {}
-        for entry in sorted(entries, key=self._priority):
-            block = (
-                self._line(entry) if whole_meeting and isinstance(entry.record, Item) else self._stage(entry)
-            )
+        parts: list[AnyEntry | PullState] = [*entries, *([] if whole_meeting else self._pulls())]
+        fitted: dict[int, Block] = {}
+        for position, part in sorted(enumerate(parts), key=lambda pair: self._priority(pair[1])):
+            block = self._block(part, whole_meeting)
             if fitted and (len(fitted) == MAX_ENTRIES or b.size([*fitted.values(), block]) > MAX_SIZE):
                 break
-            fitted[entry.id] = block
-        blocks = [block for entry in entries if entry.id in fitted for block in (fitted[entry.id], b.DIVIDER)]
-        if rest := [known_as(entry) for entry in entries if entry.id not in fitted]:
+            fitted[position] = block
+        blocks = [block for position in sorted(fitted) for block in (fitted[position], b.DIVIDER)]
+        left_out = (part for position, part in enumerate(parts) if position not in fitted)
+        if rest := [part.key if isinstance(part, PullState) else known_as(part) for part in left_out]:
             blocks.append(
                 b.context(b.plain(b.clip(f"No room for these, so ask by name: {', '.join(rest)}", 600)))
             )
         return blocks
+
+    def _pulls(self) -> list[PullState]:
+        """Return people's pull requests for the chain, with a closed one only if it was asked for."""
+        work = self._chain.work
+        pulls = {pull.key: pull for entry in self._chain.entries for pull in work.peoples_pulls(entry)}
+        return [pull for pull in pulls.values() if pull.status != "closed" or pull.key == self._asked]
+
+    def _block(self, part: AnyEntry | PullState, whole_meeting: bool) -> Block:
+        if isinstance(part, PullState):
+            return pull_block(self._service, part, self._asked)
+        return self._line(part) if whole_meeting and isinstance(part.record, Item) else self._stage(part)
 
     def _listed(self, entry: AnyEntry) -> bool:
         asked = self._chain.asked
@@ -78,9 +91,11 @@ class _ChainBlocks:
             entry.origin == asked.origin and isinstance(entry.record, Item | Meeting)
         )
 
-    def _priority(self, entry: AnyEntry) -> int:
+    def _priority(self, entry: AnyEntry | PullState) -> int:
         """Rank an entry: what was asked for, then the rest of its line, and last what only repeats."""
         asked = self._chain.asked
+        if isinstance(entry, PullState):
+            return 0 if entry.key == self._asked else 2
         if entry.id == asked.id:
             return 0
         if entry is self._chain.entries[0] or entry.origin == asked.origin:
@@ -91,17 +106,22 @@ class _ChainBlocks:
         """Draw one of a meeting's many items in brief."""
         work = self._chain.work
         made = [derived for derived in work.made_from(item, Record) if not isinstance(derived.record, Task)]
-        made = [derived for derived in made if derived.origin == item.origin] + list(work.pulls(item))
+        own: list[AnyEntry | PullState] = [derived for derived in made if derived.origin == item.origin]
+        own += work.pulls(item)
         state = "not approved" if item.state == "draft" else item.state
         fate = "closed" if item.closed else "a repeat" if item.targets("repeats") else "replaced"
         trail = " → ".join(
-            (f"{state}, {fate}" if item.closed or not item.current else state, *map(with_status, made))
+            (f"{state}, {fate}" if item.closed or not item.current else state, *map(with_status, own))
         )
         text = f"  {clipped(item.record.card().text, 120)}\n{b.clip(trail, 200)}"
         return b.rich(b.paragraph(b.words(item.id, "bold"), b.words(text)))
 
     def _stage(self, entry: AnyEntry) -> Block:
-        mark = "👉 " if entry.id == self._chain.asked.id else ""
+        mark = (
+            "👉 "
+            if entry.id == self._chain.asked.id and known_as(entry).lower() == self._asked.lower()
+            else ""
+        )
         heading = [b.words(f"{mark}{entry.id}", "bold"), b.words(f"  ·  {_role(entry)}"), *_place(entry)]
         parts = [b.paragraph(*heading, b.words(f"\n{clipped(entry.record.card().text, 300)}"))]
         if said := isinstance(entry.record, Item) or bool(entry.targets("closes")):

@@ -1,0 +1,37 @@
+"""Gives entries the pull requests in which people have named them."""
+
+import datetime as dt
+from dataclasses import replace
+
+from sqlalchemy.orm import Session
+
+from agents.interfaces.memory import Entry, PullState
+from agents.records import Record
+from agents.records.adr import Adr
+from agents.records.item import Item
+from agents.records.ticket import Ticket
+from bot.settings import Project
+from bot.store import team_pulls
+
+
+def with_pulls(session: Session, project: Project, entries: list[Entry[Record]]) -> list[Entry[Record]]:
+    nameable = [one for one in entries if isinstance(one.record, Item | Ticket | Adr)]
+    if not (nameable and project.hosted_repositories):
+        return entries
+    # In a tracker whose keys begin as our ids do, REQ-123 is an issue.
+    ids = {one.id for one in nameable if one.record.prefix != project.tracker_key}
+    keys = {one.id: one.placed.key for one in nameable if one.placed}
+    naming = team_pulls.naming(session, project.hosted_repositories, [*ids, *keys.values()])
+
+    def pulls_of(entry: Entry[Record]) -> tuple[PullState, ...]:
+        by_id = naming.get(entry.id.lower(), []) if entry.id in ids else []
+        by_key = naming.get(keys.get(entry.id, "").lower(), [])
+        return tuple(dict.fromkeys([*by_key, *(one for one in by_id if not _ended_before(one, entry))]))
+
+    return [replace(one, pulls=pulls) if (pulls := pulls_of(one)) else one for one in entries]
+
+
+def _ended_before(pull: PullState, entry: Entry[Record]) -> bool:
+    """Return whether it is too old to mean this record. The team may have had a REQ-007 of its own."""
+    eve = dt.datetime.combine(entry.origin.date - dt.timedelta(1), dt.time(), dt.UTC)
+    return pull.ended_at is not None and pull.ended_at < eve.timestamp()
