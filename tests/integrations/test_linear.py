@@ -10,13 +10,13 @@ from agents.base import Failure, Unavailable
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import NOT_FOUND, NOT_PLANNED
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import ASSIGNEE, DUE, PRIORITY
+from agents.records.ticket_fields import ASSIGNEE, DUE, LABELS, PARENT, PRIORITY
 from agents.text.credentials import masked
 from bot.guards import BrokenConvention
 from bot.integrations.errors import Unconfirmed
 from bot.integrations.linear import queries
 from bot.integrations.linear.api import REFILL, LinearApi
-from bot.integrations.linear.fields import form
+from bot.integrations.linear.team import form
 from bot.integrations.linear.tracker import LinearTracker
 from bot.integrations.tracker import Comment
 from bot.settings import Project
@@ -38,8 +38,8 @@ def connect(linear, **options):
 
 
 def ticket(title="Export in a minute", statement="Exports are quick.", kind=Ticket, **values):
-    fields = tuple(one.set_to(values.get(one.id)) for one in form().fields)
-    return kind(title=title, statement=statement, fields=fields, forms=(form(),))
+    fields = tuple(one.set_to(values.get(one.id)) for one in form("ENG").fields)
+    return kind(title=title, statement=statement, fields=fields, forms=(form("ENG"),))
 
 
 def changed(tracker, cursor=None):
@@ -120,6 +120,24 @@ def test_a_bug_gets_the_label_that_the_team_or_workspace_has(linear, tracker):
     linear.labels += [Label("Triage", "OPS"), Label("Triage", is_group=True)]
     tracker.create(ticket(kind=Tagged), "1-a")
     assert linear.issues["ENG-1"].labels == ["Bug"]
+
+
+def test_a_typed_label_is_added_to_the_team_once_though_the_answer_is_lost(linear, tracker):
+    labelled = ticket(**{LABELS: "feature, Exports"})
+    linear.fail("issue_label_create", "drop_after")
+    with pytest.raises(Unavailable):
+        tracker.create(labelled, "1-a")
+    tracker.create(labelled, "1-a")
+    assert linear.issues["ENG-1"].labels == ["Feature", "Exports"]
+    assert [(one.name, one.team) for one in linear.labels[2:]] == [("Exports", "ENG")]
+
+
+def test_a_parent_that_has_left_the_team_files_nothing(linear, tracker):
+    linear.add_issue("ENG-1", "Billing")
+    linear.move("ENG-1", "HR-7")
+    with pytest.raises(Failure, match=r"ENG has no issue ENG-1\. Use Edit"):
+        tracker.create(ticket(**{PARENT: "ENG-1", LABELS: "exports"}), "1-a")
+    assert not any(b"mutation" in request.body for request in linear.requests)
 
 
 @pytest.mark.parametrize(

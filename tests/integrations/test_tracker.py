@@ -5,6 +5,7 @@ Each tracker is made as the bot makes it, from settings, and talks to its servic
 
 import time
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -21,6 +22,7 @@ from bot.integrations.tracker import RECENT, Comment, home_of
 from tests.support.settings import connected
 from tests.support.standins.jira import JiraStandIn
 from tests.support.standins.jira_screens import EPIC_LINK
+from tests.support.standins.linear import Label
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
@@ -35,6 +37,8 @@ class Jira:
     home, absent = "TASK", "TASK-999"
     reading, creating = "issue", "create"
     commenting = "add_comment"
+    sends = 1
+    """How often a request that gets no answer is sent. Only one with a chosen id may be sent again."""
 
     def __init__(self, stand_in):
         self.stand_in = stand_in
@@ -105,6 +109,7 @@ class GitHub:
     home, absent = "acme/api", "acme/api#999"
     reading, creating = "issue", "create_issue"
     commenting, listing = "add_comment", "list_issues"
+    sends = 1
 
     def __init__(self, stand_in):
         self.stand_in = stand_in
@@ -165,6 +170,67 @@ class GitHub:
         return self.stand_in.issues[int(key.partition("#")[2])]
 
 
+class Linear:
+    home, absent = "ENG", "ENG-999"
+    reading, creating = "issue", "issue_create"
+    commenting, listing = "comment_create", "issues"
+    sends = 2
+
+    def __init__(self, stand_in):
+        self.stand_in = stand_in
+
+    def connect(self, settings):
+        project = {"channels": ["C1"], "linear": "ENG", "accounts": {"UBO": "bolind"}}
+        return connected(settings, {"app": project}, linear=self.stand_in)
+
+    def add(self, title, description, comments=()):
+        return self.stand_in.add_issue("ENG-50", title, description, comments).key
+
+    def append(self, key, words):
+        self.stand_in.issues[key].description += f"\n\n{words}"
+
+    def finish(self, key):
+        self.stand_in.issues[key].status = "Done"
+
+    def abandon(self, key):
+        self.stand_in.issues[key].status = "Canceled"
+
+    def delete(self, key):
+        del self.stand_in.issues[key]
+
+    def seed(self, count, apart=60):
+        return [one.key for one in self.stand_in.seed([("Old work", "Words")] * count, apart=apart)]
+
+    def age(self, key, seconds):
+        self.stand_in.issues[key].updated -= seconds
+
+    def assign(self, key):
+        self.stand_in.issues[key].assignee = "bolind"
+        return self.add_person()
+
+    def add_person(self):
+        self.stand_in.add_user("bolind", "Bo Lind")
+        return Option(id="bolind", name="Bo Lind")
+
+    def fields(self, key):
+        issue = self.stand_in.issues[key]
+        return issue.assignee, issue.parent, set(issue.labels)
+
+    def set_fields(self, key, parent, labels):
+        self.stand_in.labels += [Label(name) for name in labels - {one.name for one in self.stand_in.labels}]
+        self.stand_in.issues[key].parent, self.stand_in.issues[key].labels = parent, list(labels)
+
+    def make_parent(self, key):
+        self.stand_in.seed([("A part", "")])[0].parent = key
+        self.stand_in.issues[key].updated = time.time()
+
+    def restrict(self, key):
+        self.stand_in.issues[key].only_shared = True
+
+    def links(self, key):
+        return list(self.stand_in.issues[key].attachments)
+
+
 @pytest.fixture
 def jira_cloud():
     with JiraStandIn(cloud=True) as site:
@@ -182,7 +248,12 @@ def github_issues(hub):
     return GitHub(hub)
 
 
-STANDALONE = ["jira_cloud", "jira_data_center"]
+@pytest.fixture
+def linear_team(linear):
+    return Linear(linear)
+
+
+STANDALONE = ["jira_cloud", "jira_data_center", "linear_team"]
 SERVICES = [*STANDALONE, "github_issues"]
 standalone = pytest.mark.parametrize("service", STANDALONE, indirect=True)
 
@@ -269,10 +340,10 @@ def test_an_issue_is_found_by_its_own_marker_alone(tracker):
 
 def test_a_create_whose_answer_is_lost_is_unconfirmed_and_can_be_found(service, tracker):
     ticket, ours = ticket_for(tracker), marker()
-    service.stand_in.fail(service.creating, "drop_after")
+    service.stand_in.fail(service.creating, "drop_after", service.sends)
     with pytest.raises(Unconfirmed):
         tracker.create(ticket, ours)
-    assert len(service.stand_in.sent(service.creating)) == 1
+    assert len(service.stand_in.sent(service.creating)) == service.sends
     assert tracker.issue(key_in_link(tracker.find(ours))).title == ticket.title
 
 
@@ -471,7 +542,7 @@ def test_a_restricted_issue_comes_without_its_words(service, tracker):
 def test_a_standalone_tracker_knows_its_own_keys_and_links(tracker):
     place = file(tracker)
     assert tracker.key_in(place.url) == tracker.key_in(place.key.lower()) == place.key
-    assert tracker.key_in(place.url.replace("127.0.0.1", "other.example")) is None
+    assert tracker.key_in(place.url.replace(urlsplit(place.url).hostname, "other.example")) is None
 
 
 @standalone

@@ -1,6 +1,6 @@
 """Sends GraphQL requests to Linear, and classifies its errors, which may come under any HTTP status."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from agents.base import Failure
 from agents.text.retry_after import retry_after
@@ -41,10 +41,20 @@ class LinearApi:
     def __init__(self, url: str, key: str) -> None:
         self._url, self._key = address(url, "LINEAR_API_URL"), credential(key, "LINEAR_API_KEY")
 
-    def read(self, query: str, purpose: str, *, verbatim: bool = False, **variables: object) -> Any:
+    def read(self, query: str, purpose: str, *, verbatim: bool = False, **variables: object) -> Json:
         """Read, masking any credentials. `verbatim` is for text that is only written back."""
         data = self._request(query, variables, purpose, writing=False)
-        return data if verbatim else incoming(data)
+        return data if verbatim else dict(incoming(data))
+
+    def look_up(self, query: str, id: str, called: str) -> Json | None:
+        """Return the one thing that a query asks for by its id, or None if there is none."""
+        try:
+            (found,) = self.read(query, f"show {called}", id=id).values()
+        except Refusal as refusal:
+            if refusal.status != ABSENT:
+                raise
+            return None
+        return dict(found)
 
     def write(self, mutation: str, purpose: str, **variables: object) -> Json:
         """Send one mutation, and return its payload."""

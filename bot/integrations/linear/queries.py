@@ -16,10 +16,9 @@ _TEAM = "teams(first: 1, filter: { key: { eq: $team } })"
 
 TEAM = f"""query ($team: String!) {{
     {_TEAM} {{ nodes {{ id name visibility states(first: 100) {{ nodes {{ id name }} }} }} }}
-    viewer {{ name }}
 }}"""
 
-WORKSPACE = "query { organization { urlKey } }"
+ACCOUNT = "query { viewer { name } organization { urlKey } }"
 
 USERS = """query ($name: String!) {
     users(first: 10, filter: { or: [
@@ -29,17 +28,19 @@ USERS = """query ($name: String!) {
     ] }) { nodes { id name displayName } }
 }"""
 
-MEMBERS = """query ($team: String!) {
-    teams(first: 1, filter: { key: { eq: $team } }) {
-        nodes { members(first: 100, filter: { app: { eq: false } }) { nodes { name displayName } } }
-    }
-}"""
+MEMBERS = f"""query ($team: String!) {{
+    {_TEAM} {{
+        nodes {{ members(first: 100, filter: {{ app: {{ eq: false }} }}) {{ nodes {{ name displayName }} }} }}
+    }}
+}}"""
 
 LABELS = """query ($filter: IssueLabelFilter!) {
     issueLabels(first: 250, filter: $filter) { nodes { id name } }
 }"""
 
-ISSUE = f"query ($id: String!) {{ issue(id: $id) {{ {_ISSUE} }} }}"
+ISSUE = f"""query ($id: String!) {{
+    issue(id: $id) {{ {_ISSUE} parent {{ identifier }} labels(first: 100) {{ nodes {{ id name }} }} }}
+}}"""
 
 DISCUSSION = f"""query ($id: String!, $after: String) {{
     issue(id: $id) {{

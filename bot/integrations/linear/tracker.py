@@ -15,17 +15,17 @@ from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, Issue, dropped
 from agents.records import Option
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import Form
+from agents.records.ticket_fields import PARENT, Form
 from bot.integrations.errors import Refusal, Unconfirmed
 from bot.integrations.http import Json
 from bot.integrations.linear import queries, replies
 from bot.integrations.linear.api import ABSENT, LinearApi
 from bot.integrations.linear.cursor import Cursor
-from bot.integrations.linear.fields import Fields, form
 from bot.integrations.linear.links import KEY, key_in_link, without_title
 from bot.integrations.linear.markup import LINEAR
+from bot.integrations.linear.team import Team, form
 from bot.integrations.ticket_text import summary, values
-from bot.integrations.tracker import Changes, Comment, FullIssue, home_of
+from bot.integrations.tracker import Changes, Comment, FullIssue
 from bot.settings import Project, Settings
 
 STATUSES_A_PAGE = 250
@@ -37,7 +37,7 @@ class LinearTracker:
     ) -> None:
         """`on_pull` is the status for an issue that gets a pull request."""
         self._api, self.home, self._accounts, self._on_pull = api, team, accounts, on_pull
-        self._fields = Fields(api, team)
+        self._team = Team(api, team)
 
     @classmethod
     def connect(cls, settings: Settings, project: Project, home: str) -> Self:
@@ -47,43 +47,53 @@ class LinearTracker:
         return cls(api, home, project.accounts, project.linear_status)
 
     def forms(self) -> list[Form]:
-        return [form()]
+        return [form(self.home)]
 
     def account(self, user: str, name: str) -> str | None:
         if user in self._accounts:
             return self._accounts[user]
         # A username such as "sam" may be another Sam's, so only a full name is certain.
-        named = [one for one in self._fields.users(name) if one["name"].lower() == name.lower()]
+        named = [one for one in self._team.users(name) if one["name"].lower() == name.lower()]
         return replies.account(named[0]).id if len(named) == 1 else None
 
     def people(self) -> list[Option]:
-        found = self._api.read(queries.MEMBERS, f"list the people in {self.home}", team=self.home)
-        return [replies.account(user) for user in self._team_in(found)["members"]["nodes"]]
+        team = self._team.read(queries.MEMBERS, f"list the people in {self.home}")["team"]
+        return [replies.account(user) for user in team["members"]["nodes"]]
 
     def require_reachable(self) -> None:
-        self._team()
+        self._team.details()
 
     def create(self, ticket: Ticket, marker: str) -> str:
         issue = {
             "id": _chosen_id(marker),
-            "teamId": self._team()["id"],
+            "teamId": self._team.details()["id"],
             "title": summary(ticket.title),
             "description": LINEAR.part(ticket),
-            "labelIds": list(self._fields.label_ids(ticket.tags).values()),
-            **self._fields.input({field: value for field, value in values(ticket).items() if value}),
+            **self._team.input({field: value for field, value in values(ticket).items() if value}),
+            "labelIds": self._team.label_ids(ticket.labels, if_present=ticket.tags),
         }
-        purpose = f"create an issue in {self.home}"
-        return without_title(self._insert(queries.CREATE_ISSUE, purpose, issue)["issue"]["url"])
+        made = self._insert(queries.CREATE_ISSUE, f"create an issue in {self.home}", issue)
+        return without_title(made["issue"]["url"])
 
     def find(self, marker: str) -> str | None:
-        issue = self._look_up(_chosen_id(marker), "a new issue")
+        issue = self._api.look_up(queries.ISSUE, _chosen_id(marker), "a new issue")
         return without_title(issue["url"]) if issue else None
 
     def update(self, key: str, ticket: Ticket) -> str:
         issue = self._own_issue(key, "Change it there.", verbatim=True)
         before = issue["description"] or ""
-        words = {"title": summary(ticket.title), "description": LINEAR.rewritten(before, ticket)}
-        changes = words | self._fields.input(LINEAR.changed(before, ticket))
+        changed = LINEAR.changed(before, ticket)
+        if LINEAR.leaves_parent(before, ticket, issue["parent"] and issue["parent"]["identifier"]):
+            changed[PARENT] = None
+        labels = {label["name"]: label["id"] for label in issue["labels"]["nodes"]}
+        added, removed = LINEAR.relabelled(before, ticket, labels)
+        changes = {
+            "title": summary(ticket.title),
+            "description": LINEAR.rewritten(before, ticket),
+            **self._team.input(changed),
+            "addedLabelIds": self._team.label_ids(added),
+            "removedLabelIds": [labels[name] for name in removed],
+        }
         self._api.write(queries.UPDATE_ISSUE, f"update {key}", id=issue["id"], input=changes)
         return without_title(issue["url"])
 
@@ -107,8 +117,8 @@ class LinearTracker:
         )
 
     def find_comment(self, key: str, marker: str) -> str | None:
-        found = self._if_present(queries.COMMENT, _chosen_id(marker), f"a comment on {key}")
-        return without_title(found["comment"]["url"]) if found else None
+        comment = self._api.look_up(queries.COMMENT, _chosen_id(marker), f"a comment on {key}")
+        return without_title(comment["url"]) if comment else None
 
     def link(self, key: str, url: str, title: str) -> None:
         """Linear keeps one attachment for each address, so linking again only brings the title up to date."""
@@ -118,7 +128,7 @@ class LinearTracker:
     def link_pull(self, key: str, url: str, title: str) -> None:
         self.link(key, url, title)
         if self._on_pull:
-            move = {"stateId": self._state_id(self._team(), self._on_pull)}
+            move = {"stateId": self._team.state_id(self._on_pull)}
             self._api.write(queries.UPDATE_ISSUE, f"move {key} to {self._on_pull}", id=key, input=move)
 
     def progress(self, places: Sequence[Placed]) -> Iterator[Placed]:
@@ -129,20 +139,19 @@ class LinearTracker:
             found = {issue["identifier"]: issue for issue in listed}
             for place in batch:
                 if place.key in found or not dropped(place):
-                    yield _placed(place, found.get(place.key) or self._look_up(place.key))
+                    issue = found.get(place.key) or self._api.look_up(queries.ISSUE, place.key, place.key)
+                    yield _placed(place, issue)
 
     def key_in(self, text: str) -> str | None:
         if KEY.fullmatch(text := text.strip()):
             return text.upper()
         if not key_in_link(text):
             return None
-        workspace = self._api.read(queries.WORKSPACE, "name its workspace")["organization"]["urlKey"]
-        return key_in_link(text, workspace.lower())
+        return key_in_link(text, self._account()["organization"]["urlKey"].lower())
 
     def issue(self, key: str) -> Issue | None:
-        issue = self._look_up(key)
-        ours = issue and not issue["trashed"] and home_of(issue["identifier"]) == self.home
-        return replies.issue(issue) if issue and ours else None
+        issue = self._api.look_up(queries.ISSUE, key, key)
+        return replies.issue(issue) if issue and self._team.holds(issue) else None
 
     def full_issue(self, key: str) -> FullIssue:
         issue = replies.issue(self._own_issue(key, "Ship it from there."))
@@ -160,15 +169,14 @@ class LinearTracker:
         )
 
     def check(self) -> str:
-        found = self._api.read(queries.TEAM, f"show team {self.home}", team=self.home)
-        team = self._team_in(found)
+        account, team = self._account()["viewer"]["name"], self._team.details()
         self._api.require_right_to_write()
         if self._on_pull:
-            self._state_id(team, self._on_pull)
-        return f"{found['viewer']['name']} in {self.home} ({team['name']})"
+            self._team.state_id(self._on_pull)
+        return f"{account} in {self.home} ({team['name']})"
 
     def limits(self) -> list[str]:
-        if self._team()["visibility"] == "public":
+        if self._team.details()["visibility"] == "public":
             return []
         return [
             f"{self.home} is a private team, and its issues are shown in this project's channels. "
@@ -185,55 +193,19 @@ class LinearTracker:
                 return self._api.write(mutation, purpose, input=sent)
             raise
 
-    def _team(self) -> Json:
-        return self._team_in(self._api.read(queries.TEAM, f"show team {self.home}", team=self.home))
-
-    def _team_in(self, reply: Json) -> Json:
-        if not (teams := reply["teams"]["nodes"]):
-            raise Failure(
-                f"Linear shows no team {self.home}. Check the key in countersign.toml. If the team is "
-                "private, add the account of LINEAR_API_KEY to it."
-            )
-        return dict(teams[0])
+    def _account(self) -> Json:
+        return self._api.read(queries.ACCOUNT, "say whose key this is")
 
     def _list(self, query: str, **variables: object) -> Json:
-        """Return a page of issues. A team that can't be seen must not pass for one that has none."""
-        reply = self._api.read(
-            query, f"list the issues of {self.home}", verbatim=False, team=self.home, **variables
-        )
-        self._team_in(reply)
-        return dict(reply["issues"])
-
-    def _state_id(self, team: Json, name: str) -> str:
-        states = team["states"]["nodes"]
-        if named := [one for one in states if one["name"].casefold() == name.strip().casefold()]:
-            return str(named[0]["id"])
-        raise Failure(
-            f'{self.home} has no status "{name}". Set linear_status in countersign.toml to one of: '
-            f"{', '.join(one['name'] for one in states)}."
-        )
+        return dict(self._team.read(query, f"list the issues of {self.home}", **variables)["issues"])
 
     def _own_issue(self, key: str, if_moved: str, verbatim: bool = False) -> Json:
-        """Return an issue of this team. Linear answers for a moved issue's old key, and for a deleted one."""
         issue: Json = self._api.read(queries.ISSUE, f"show {key}", verbatim=verbatim, id=key)["issue"]
         if issue["trashed"]:
             raise Failure(f"{key} has been deleted. Restore it in Linear, then retry.")
-        if home_of(issue["identifier"]) != self.home:
+        if not self._team.holds(issue):
             raise Failure(f"{key} has moved to another Linear team, as {issue['identifier']}. {if_moved}")
         return issue
-
-    def _look_up(self, id: str, called: str | None = None) -> Json | None:
-        """Return the issue with this key or id, wherever it is."""
-        found = self._if_present(queries.ISSUE, id, called or id)
-        return found["issue"] if found else None
-
-    def _if_present(self, query: str, id: str, called: str) -> Json | None:
-        try:
-            return dict(self._api.read(query, f"show {called}", id=id))
-        except Refusal as refusal:
-            if refusal.status != ABSENT:
-                raise
-            return None
 
     def _comments(self, key: str) -> Iterator[Json]:
         purpose, after = f"show the comments on {key}", None
