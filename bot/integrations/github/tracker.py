@@ -13,6 +13,7 @@ from agents.records.ticket import Ticket
 from agents.records.ticket_fields import ASSIGNEE, ASSIGNEE_FIELD, PARENT, Form, labels_field, parent_field
 from agents.text.markdown import unlinked
 from bot.integrations.errors import Refusal, Unconfirmed
+from bot.integrations.github import sub_issues
 from bot.integrations.github.api import PAGE, GitHubApi, author_of
 from bot.integrations.github.cursor import Cursor, timestamp
 from bot.integrations.github.links import key_in_link
@@ -51,19 +52,20 @@ class GitHubTracker:
         self._api.get("", f"show {self.home}")
 
     def create(self, ticket: Ticket, marker: str) -> str:
-        assignee, parent = values(ticket)[ASSIGNEE], values(ticket).get(PARENT)
+        assignee, under = values(ticket)[ASSIGNEE], values(ticket).get(PARENT)
+        parent = sub_issues.parent_named(self._api, under) if under else None
         fields = {
             "title": summary(unlinked(ticket.title)),
             "body": f"{MARKDOWN.part(ticket)}\n{_marker_line(marker)}",
             "labels": [LABEL, *ticket.tags, *ticket.labels],
             "assignees": [assignee] if assignee else [],
-            **({"parent_issue_id": self._parent(parent)["id"]} if parent else {}),
+            **({"parent_issue_id": parent["id"]} if parent else {}),
         }
         issue = self._api.send("POST", "/issues", f"create an issue in {self.home}", fields).data
         if parent:
             # An older Enterprise Server ignores parent_issue_id. The issue exists, so this must not raise.
             try:
-                self._put_under(parent, issue)
+                sub_issues.put_under(self._api, parent["number"], issue)
             except (Failure, Unconfirmed) as fault:
                 log.warning("%s is not under its parent. %s", issue["html_url"], fault)
         return str(issue["html_url"])
@@ -92,14 +94,12 @@ class GitHubTracker:
         if added or removed:
             fields["labels"] = [one for one in (*labels, *added) if one == LABEL or one not in removed]
         # The parent goes first, as the description then records it as sent.
-        present = self._parent_number(issue)
-        if parent := changed.get(PARENT):
-            self._put_under(parent, issue)
-        elif present and any(
-            MARKDOWN.leaves_parent(before, ticket, f"{home}#{present}") for home in ("", self.home)
-        ):
-            purpose = f"take {key} from under #{present}"
-            self._api.send("DELETE", f"/issues/{present}/sub_issue", purpose, {"sub_issue_id": issue["id"]})
+        present = sub_issues.parent_of(issue)
+        spellings = (f"#{present}", f"{self.home}#{present}")
+        if under := changed.get(PARENT):
+            sub_issues.put_under(self._api, sub_issues.parent_named(self._api, under)["number"], issue)
+        elif present and any(MARKDOWN.leaves_parent(before, ticket, one) for one in spellings):
+            sub_issues.take_out(self._api, present, issue)
         self._api.send("PATCH", f"/issues/{issue['number']}", f"update {key}", fields)
         return str(issue["html_url"])
 
@@ -154,25 +154,6 @@ class GitHubTracker:
         comments = self._api.all(f"/issues/{issue['number']}/comments", f"show the comments on {key}")
         said = tuple(f"{author_of(comment)}: {comment['body']}" for comment in comments)
         return FullIssue(key, issue["html_url"], issue["title"], issue["body"] or "", said, ())
-
-    def _parent(self, key: str) -> Json:
-        """Return the issue that a ticket is to go under, or raise Failure if there is none."""
-        if not self.issue(key):
-            raise Failure(f"{key} is not an issue in {self.home}. Choose another parent with Edit.")
-        parent = self._issue(key, verbatim=False)
-        if "sub_issues_summary" not in parent:
-            raise Failure("This version of GitHub has no sub-issues. Clear the parent with Edit.")
-        return parent
-
-    def _put_under(self, key: str, issue: Json) -> None:
-        if self._parent_number(issue) != key.rpartition("#")[2]:
-            path, purpose = f"/issues/{self._parent(key)['number']}/sub_issues", f"add a sub-issue to {key}"
-            self._api.send("POST", path, purpose, {"sub_issue_id": issue["id"], "replace_parent": True})
-
-    def _parent_number(self, issue: Json) -> str | None:
-        """Return the number of an issue's parent, if that is in this repository."""
-        repository, _, number = (issue.get("parent_issue_url") or "").rpartition("/issues/")
-        return number if repository == issue["repository_url"] else None
 
     def _status(self, place: Placed, issue: Json | None) -> Placed:
         """Return an issue's status. One that the listing left out has lost its label, moved, or gone."""

@@ -13,33 +13,23 @@ from urllib.parse import parse_qs, urlsplit
 from agents.base import Failure
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, Issue, dropped
-from agents.records import Choice, Option
+from agents.records import Option
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import LABELS, PARENT, PRIORITY, Form
+from agents.records.ticket_fields import LABELS, Form
 from bot.integrations.errors import Refusal
 from bot.integrations.http import Json
-from bot.integrations.jira import replies
+from bot.integrations.jira import bodies, replies
 from bot.integrations.jira.api import ADVICE, AT_GATEWAY, JiraApi
 from bot.integrations.jira.cursor import Cursor
-from bot.integrations.ticket_text import WIKI, summary, values
+from bot.integrations.jira.people import People
+from bot.integrations.ticket_text import WIKI, summary
 from bot.integrations.tracker import Changes, Comment, FullIssue, home_of
 from bot.settings import Project, Settings
 
 PAGE = 100
-USERS = 1000
 
 _INTERNAL = {"key": "sd.public.comment", "value": {"internal": True}}
 """Keeps a comment from the customers of a service desk. Other projects ignore it."""
-_WRAPPED = {
-    "group": "name",
-    "issuelink": "key",
-    "project": "key",
-    "timetracking": "originalEstimate",
-    "component": "name",
-    "version": "name",
-    "option": "value",
-}
-"""For each type of field whose value is sent inside an object, the name that it goes under."""
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]+-[0-9]+")
 _NEEDED = {"CREATE_ISSUES": "Create Issues", "LINK_ISSUES": "Link Issues"}
 _WANTED = {"EDIT_ISSUES": "edit", "TRANSITION_ISSUES": "transition", "ADD_COMMENTS": "comment on"}
@@ -59,6 +49,7 @@ class JiraTracker:
     ) -> None:
         """`on_pull` is the transition or status for an issue that gets a pull request."""
         self._api, self.home, self._accounts, self._on_pull = api, project, accounts, on_pull
+        self._people = People(api, project)
 
     @classmethod
     def connect(cls, settings: Settings, project: Project, home: str) -> Self:
@@ -79,26 +70,21 @@ class JiraTracker:
         return [replies.form(one, self._listed(f"{path}/{one['id']}", "fields"), self.home) for one in types]
 
     def people(self) -> list[Option]:
-        users = self._assignable("", PAGE)
-        # A name in a part of the list may have a namesake in the rest.
-        return replies.people(users) if len(users) < PAGE else []
+        return self._people.listed()
 
     def account(self, user: str, name: str) -> str | None:
-        return self._accounts.get(user) or self._account_named(name)
+        return self._accounts.get(user) or self._people.account_named(name)
 
     def require_reachable(self) -> None:
         self._api.get(f"project/{self.home}", f"show project {self.home}")
 
     def create(self, ticket: Ticket, marker: str) -> str:
-        fields = {
-            "project": {"key": self.home},
-            **({"labels": [_label(marker), *ticket.tags, *ticket.labels]} if ticket.form.labelled else {}),
-            **self._fields(ticket, [field for field, value in values(ticket).items() if value]),
-            "description": WIKI.part(ticket),
-        }
-        purpose = f"create an issue in {self.home}"
+        body, purpose = (
+            bodies.to_create(ticket, _label(marker), self._people),
+            f"create an issue in {self.home}",
+        )
         self._api.site()  # A failure to find it afterwards would pass for a failure to create the issue.
-        return self._url(self._api.send("POST", "issue", purpose, {"fields": fields}, _names(ticket))["key"])
+        return self._url(self._api.send("POST", "issue", purpose, body, bodies.names(ticket))["key"])
 
     def find(self, marker: str) -> str | None:
         """Search every project, since a rule may have moved it at once."""
@@ -110,23 +96,8 @@ class JiraTracker:
         issue = self._api.get(f"issue/{key}", f"show {key}", verbatim=True, fields=wanted)
         if home_of(issue["key"]) != self.home:
             raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Change it there.")
-        before = issue["fields"].get("description") or ""
-        # An issue can't be without a priority once it has one.
-        changed = [
-            field for field, value in WIKI.changed(before, ticket).items() if value or field != PRIORITY
-        ]
-        fields = self._fields(ticket, changed) | {"description": WIKI.rewritten(before, ticket)}
-        steps: Json = {}
-        if WIKI.leaves_parent(before, ticket, replies.parent(issue["fields"], ticket.form)):
-            if ticket.form.parent_as == PARENT:
-                steps[PARENT] = [{"set": {"none": True}}]
-            else:
-                fields[ticket.form.parent_as] = None
-        added, removed = WIKI.relabelled(before, ticket, issue["fields"].get(LABELS) or ())
-        if ticket.form.labelled and (added or removed):
-            steps[LABELS] = [*({"add": one} for one in added), *({"remove": one} for one in removed)]
-        body = {"fields": fields} | ({"update": steps} if steps else {})
-        self._api.send("PUT", f"issue/{key}", f"update {key}", body, _names(ticket))
+        body = bodies.to_update(ticket, issue["fields"], self._people)
+        self._api.send("PUT", f"issue/{key}", f"update {key}", body, bodies.names(ticket))
         return self._url(key)
 
     def changes(self, cursor: str | None) -> Changes:
@@ -345,54 +316,6 @@ class JiraTracker:
             if not items or len(found) >= page["total"]:
                 return found
 
-    def _account_named(self, name: str) -> str | None:
-        """Return the one account with exactly this name. Jira's search also matches prefixes and emails."""
-        users = self._assignable(name, USERS)
-        exact = [one for one in users if one["displayName"].casefold().split() == name.casefold().split()]
-        return replies.account(exact[0]).id if len(exact) == 1 else None
-
-    def _assignable(self, name: str, most: int) -> list[Json]:
-        query: Json = {
-            "project": self.home,
-            "maxResults": most,
-            "query" if self._api.cloud else "username": name,
-        }
-        try:
-            return list(self._api.get("user/assignable/search", f"list the people in {self.home}", **query))
-        except Refusal as refusal:
-            if refusal.status == 401:
-                raise
-            return []  # The token's account may not browse users.
-
-    @property
-    def _user_id(self) -> str:
-        return "accountId" if self._api.cloud else "name"
-
-    def _fields(self, ticket: Ticket, wanted: Sequence[str]) -> Json:
-        choices = {choice.id: choice for choice in filter(None, (ticket.type, *ticket.fields))}
-        sent = {field: self._value(choices[field]) if field in choices else None for field in wanted}
-        if PARENT in sent:
-            # Cloud's parent is an object, and Data Center's Epic Link is a bare key.
-            key, field = choices[PARENT].value, ticket.form.parent_as
-            del sent[PARENT]
-            sent[field] = {"key": key} if field == PARENT else key
-        return sent | {"summary": summary(ticket.title)}
-
-    def _value(self, choice: Choice) -> object:
-        value: object = choice.value
-        if choice.value is None:
-            return [] if choice.many else None
-        if choice.holds == "user":
-            known = choice.value in (one.id for one in choice.options)
-            value = {self._user_id: (not known and self._account_named(choice.value)) or choice.value}
-        elif choice.options:
-            value = {"id": choice.value}
-        elif choice.holds == "number":
-            value = float(choice.value) if "." in choice.value else int(choice.value)
-        elif choice.holds in _WRAPPED:
-            value = {_WRAPPED[choice.holds]: choice.value}
-        return [value] if choice.many else value
-
     def _url(self, key: str) -> str:
         return f"{self._api.site()}/browse/{key}"
 
@@ -403,8 +326,3 @@ def _comment_url(issue_url: str, comment: Json) -> str:
 
 def _label(marker: str) -> str:
     return f"countersign-{marker}"
-
-
-def _names(ticket: Ticket) -> dict[str, str]:
-    names = {one.id: one.label for one in filter(None, (ticket.type, *ticket.fields))}
-    return names | {"summary": "Title", ticket.form.parent_as: names.get(PARENT, "Parent")}
