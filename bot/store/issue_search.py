@@ -3,6 +3,7 @@
 Each process keeps the vectors and terms in memory, and reads only those that have changed.
 """
 
+import re
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,9 +26,11 @@ if TYPE_CHECKING:
 
 MEANING = 400
 """Characters of a description that go into the vector. More would blur what the title says."""
-TERMS_WEIGHT = 0.5
+TERMS_WEIGHT = 0.75
 """What having every one of a text's terms adds to a cosine."""
 CHUNK = 2048
+
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 class _Indexed(NamedTuple):
@@ -58,7 +61,7 @@ class Ranking:
         numbers, lengths = self._terms
         ends = np.cumsum(lengths)
         shared, total = np.zeros(len(self.issues)), 0.0
-        for number in np.frombuffer(_packed(terms.asked_for(text)), "<u4"):
+        for number in np.frombuffer(_terms_of(text), "<u4"):
             having = np.searchsorted(ends, np.flatnonzero(numbers == number), "right")
             rarity = np.log(1 + len(self.issues) / (1 + len(having)))
             shared[having] += rarity
@@ -109,7 +112,7 @@ def unembedded(session: Session, model: str, backlog: int, limit: int) -> Sequen
 def embed(database: Database, model: str, rows: Sequence[IssueRow]) -> None:
     """Make and store the vectors and terms of one backlog's issues. It may raise the model's Failure."""
     vectors = similarity.compact(model, [f"{row.title}\n{row.description[:MEANING]}" for row in rows])
-    found = [_packed(terms.found_by(f"{row.title}\n{row.description}")) for row in rows]
+    found = [_terms_of(f"{row.title}\n{row.description}") for row in rows]
     with database.write() as session:
         if not (backlog := session.get(BacklogRow, rows[0].backlog_id)):
             return
@@ -134,5 +137,7 @@ def _issues_now(session: Session, model: str, backlog: int, before: Ranking) -> 
     return [*(one for one in before.issues if one.id in same), *map(_Indexed._make, connection.execute(new))]
 
 
-def _packed(found: Iterable[str]) -> bytes:
-    return b"".join(zlib.crc32(term.encode()).to_bytes(4, "little") for term in set(found))
+def _terms_of(text: str) -> bytes:
+    """Return four bytes for each term. RetryPolicy also counts as two words, which is how people say it."""
+    found = terms.found_by(f"{text} {_HUMP.sub(' ', text)}")
+    return b"".join(zlib.crc32(term.encode()).to_bytes(4, "little") for term in found)

@@ -5,11 +5,14 @@ import time
 from sqlalchemy import select, update
 
 from agents.base import Failure, Unavailable
+from agents.interfaces.tracker import Issue
 from agents.records.ticket import Ticket
 from bot.integrations.errors import repeatable
 from bot.integrations.http import TIMEOUT
 from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import home_of
+from bot.queries.backlog_reading import add_filed
+from bot.repeat import logging_failure
 from bot.store.tables import IntentRow, PlaceRow
 
 SEARCH_LAG = 15 * 60
@@ -28,7 +31,11 @@ class Filing:
         tracker = integrations.tracker(record.home, confidential=record.confidential)
         # A read that meets an outage can simply wait. The create would be left in doubt, for a person.
         tracker.require_reachable()
-        return tracker.create(record, marker)
+        url = tracker.create(record, marker)
+        if integrations.database and (key := key_in_link(url)):
+            with logging_failure(f"whether the index has {key}"):  # The issue exists, whatever happens here.
+                add_filed(integrations.database, Issue(key, url, record.title, ""))
+        return url
 
     def find(self, integrations: Integrations, record: Ticket, marker: str) -> str | None:
         return integrations.tracker(record.home).find(marker)

@@ -88,6 +88,14 @@ def test_an_idle_poll_is_one_request_however_many_tickets_were_filed(team_with, 
     assert backlog_in(team.engine).version == version
 
 
+def test_an_issue_that_was_just_filed_is_found_although_the_search_lags(team, site):
+    site.seed(chores(3))
+    read_backlog(team.engine)
+    site.lag()
+    file_ticket(team, requirement("Invoices are archived for seven years."))
+    assert best(team, "Keep invoices archived") == ["TASK-4"]
+
+
 @pytest.mark.both_databases
 def test_a_sweep_removes_what_was_deleted_moved_hidden_or_closed_long_ago(team, site, later, monkeypatch):
     monkeypatch.setattr(backlog, "BATCH", 3)
