@@ -144,7 +144,7 @@ def _forge_limits(integrations: Integrations, name: str) -> Iterator[str]:
     if forge := integrations.hosted_forge(name):
         yield from forge.limits(integrations.repository(name).latest().commit)
         if not integrations.default_tracker():
-            yield "It is public, so no tickets are filed there. Set jira, or meeting_text_in_public."
+            yield "It is public, so no tickets are filed there. Set jira, linear or meeting_text_in_public."
 
 
 def _notes(subject: str, notes: Callable[[], Iterable[str]]) -> Iterator[Finding]:

@@ -132,6 +132,15 @@ def test_a_scoped_jira_token_is_tried_at_the_gateway_and_its_screens_are_read(fi
     assert not site.issues
 
 
+def test_linear_is_checked_without_a_change_and_a_private_team_gets_a_note(findings, slack, linear):
+    linear.teams["ENG"].visibility = "private"
+    config = {"projects": {"app": {"channels": [slack.channel.id], "linear": "ENG"}}}
+    found = findings(config, {"linear_api_url": linear.url}, linear_api_key=linear.token)
+    ok, note = (f"{f.state} {f.says}" for f in found if f.subject == "Linear of app")
+    assert ok == "ok Countersign in ENG (Engineering)" and note.startswith("note ENG is a private team")
+    assert not linear.issues
+
+
 def test_a_private_channel_that_is_not_shared_gets_a_note(findings, slack):
     room = slack.workspace.add_channel("board", private=True)
 
