@@ -1,6 +1,7 @@
 """What runs when, what waits for a person, and what is written outside. No model has a say in this."""
 
 from agents.architecture.adr_writer import adr_writer
+from agents.architecture.decision_checker import decision_checker
 from agents.architecture.diagram_updater import diagram_updater
 from agents.architecture.drift_detector import drift_detector
 from agents.architecture.traceability import traceability
@@ -48,6 +49,7 @@ from agents.requirements.requirement_extractor import requirement_extractor
 from agents.requirements.stale_detector import stale_detector
 from agents.review.bugs.defect_triager import defect_triager
 from agents.review.changes.doc_checker import doc_checker
+from agents.review.changes.requirement_guard import requirement_guard
 from agents.review.changes.reviewer import reviewer
 from agents.review.changes.reviewer_of_tests import test_reviewer
 from agents.review.prompts.prompt_regression import prompt_regression
@@ -104,7 +106,18 @@ ROUTING = Routing(
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
         Approved(BaseMoved): [merger, implementer, FIX, pr_writer],
-        Pull: [(reviewer, test_reviewer, doc_checker, drift_detector, traceability, prompt_regression)],
+        Pull: [
+            (
+                reviewer,
+                test_reviewer,
+                doc_checker,
+                drift_detector,
+                decision_checker,
+                requirement_guard,
+                traceability,
+                prompt_regression,
+            )
+        ],
     },
     gates={
         Requirement: always,

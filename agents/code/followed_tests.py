@@ -93,9 +93,10 @@ def _take_lookalike(old: Case, added: list[Case]) -> Case | None:
 def _harm(old: Case, new: Case | None) -> str | None:
     if (how := weakened(old, new)) or not new or new.body == old.body:
         return how
-    if len(new.checks) < len(old.checks):
-        return FEWER
-    return ALTERED if Counter(map(_shape, old.checks)) - Counter(map(_shape, new.checks)) else None
+    before, after = (Counter(map(_shape, case.checks)) for case in (old, new))
+    if not before - after:
+        return None
+    return ALTERED if after - before else FEWER
 
 
 def _shape(code: str) -> tuple[str, ...]:

@@ -92,12 +92,11 @@ def cases(path: str, source: str) -> dict[str, Case] | None:
 
 _PYTHON_SKIP = re.compile(
     r"(?:\b(?:pytest|mark|unittest)\.|^ *)(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure|importorskip)"
-    r"(?:[(\],)]|$)|\b(?:[sS]kipTest|__test__)\b"
-    r"|parametrize\(.*, (?:\[\]|\(\))[,)]",
+    r"(?:[(\],)]|$)|\b(?:[sS]kipTest|__test__)\b",
     re.MULTILINE,
 )
 _PYTHON_SKIP_WORDS = ("skip", "Skip", "xfail", "expectedFailure", "__test__", "parametrize")
-"""Whatever `_PYTHON_SKIP` matches has one of these in it."""
+"""Whatever skips a test has one of these in it."""
 _QUOTED = re.compile(r"""(['"]).*?\1""")
 _PYTHON_CHECK = re.compile(r"assert|raises|warns|\bfail|expect|check|verify", re.IGNORECASE)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -141,8 +140,10 @@ class _PythonFile:
     def _skips(self, inherited: frozenset[str], nodes: Iterable[ast.AST]) -> frozenset[str]:
         if not self._may_skip:
             return inherited
-        codes = (ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom))
-        return inherited | {code for code in codes if _PYTHON_SKIP.search(_QUOTED.sub("", code))}
+        codes = {
+            node: ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom)
+        }
+        return inherited | {code for node, code in codes.items() if _may_not_run(node, code)}
 
     def _body_at(self, line: int) -> str:
         return self._bodies[line]
@@ -163,6 +164,19 @@ class _PythonFile:
             return "\n".join(map(ast.unparse, (*test.decorator_list, *_live_statements(test))))
         except RecursionError:
             return ast.get_source_segment(self._source, test) or ""
+
+
+def _may_not_run(node: ast.AST, code: str) -> bool:
+    no_parameters = "parametrize" in code and any(_parameters(one) == [] for one in ast.walk(node))
+    return no_parameters or bool(_PYTHON_SKIP.search(_QUOTED.sub("", code)))
+
+
+def _parameters(node: ast.AST) -> list[ast.expr] | None:
+    """Return the sets of parameters, if this is a call of `parametrize` that spells them out."""
+    match node:
+        case ast.Call(ast.Attribute(attr="parametrize"), [_, ast.List(rows) | ast.Tuple(rows), *_]):
+            return rows
+    return None
 
 
 def _functions(body: list[ast.stmt]) -> Iterator[_Function]:
@@ -204,7 +218,7 @@ def _is_check(node: ast.AST) -> bool:
 
 def _checks_in(node: ast.AST) -> Iterator[ast.AST]:
     match node:
-        case ast.Call(ast.Attribute(attr="parametrize"), [_, ast.List(rows) | ast.Tuple(rows), *_]):
+        case ast.Call() if rows := _parameters(node):
             yield from rows
         case ast.Assert(test):
             yield from [test] if _is_check(node) and not always_true(node, of_equality=False) else []

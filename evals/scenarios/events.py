@@ -23,6 +23,7 @@ from bot.events.requests import ShipRequest
 from bot.features.ask import runs as asking
 from bot.features.bugs.polling import poll_ci
 from bot.features.bugs.runs import start_triage
+from bot.features.builds.merges import poll_merges
 from bot.features.digests import runs as digest_runs
 from bot.features.experiments import runs as experiments
 from bot.features.prompts.polling import poll_prompts
@@ -43,6 +44,7 @@ from evals.scenarios.simulation import MEMBER, OUTSIDER, ScenarioError, Simulati
 
 def poll_pulls(engine: Engine) -> None:
     follow_all(engine)
+    poll_merges(engine)
     poll_pull_requests(engine)
 
 
@@ -356,6 +358,7 @@ class Propose(Event, frozen=True):
             fork=self.fork,
             stranger=False,
             updated_at=time.time(),
+            merge_commit=simulation.branch(self.pull) if self.state == "merged" else None,
         )
         poll_pulls(simulation.engine)
 

@@ -174,6 +174,12 @@ class FakeMirror:
     def fetch_pull(self, number: int, commit: str) -> None:
         self._repository.files(commit)
 
+    def start_of_merged(self, number: int, head: str, into: str, merge: str) -> str:
+        return into
+
+    def diff(self, before: str, after: str) -> list[FileDiff]:
+        return self._repository.diff(before, after)
+
     def entries(self, commit: str) -> dict[str, Entry]:
         texts = {path: self._repository.read(commit, path) or "" for path in self._repository.files(commit)}
         return {path: Entry("100644", text, len(text.encode())) for path, text in texts.items()}

@@ -93,7 +93,7 @@ class Merges:
 
     @cached_property
     def _default_branch(self) -> str:
-        return self._mirror.latest().branch
+        return self.integrations.repository(self.name).latest().branch
 
     def _diff(self, pull: TeamPullRow) -> Sequence[FileDiff]:
         merge = pull.merge_commit

@@ -29,7 +29,7 @@
     - poll: pulls
   then:
     ran:
-      pull request to review: [reviewer, test_reviewer, doc_checker, drift_detector, traceability]
+      pull request to review: [reviewer, test_reviewer, doc_checker, drift_detector, decision_checker, requirement_guard, traceability]
     passed_over: [prompt_regression]
     never: anything else
     writes: [create VRD-001]
@@ -94,3 +94,53 @@
     run: waiting
     writes: [create VRD-001]
     never_sent: [pushed again]
+
+- name: A change that undoes an approved decision gets a finding that quotes it
+  critical: true
+  given: &guarded
+    project:
+      repositories:
+        api: {github: acme/api, review_pull_requests: true}
+    branches:
+      redis:
+        queue.py: "import redis\n"
+      tested:
+        test_export.py: |
+          def test_export_is_quick():
+              assert seconds(export) <= 60
+      untested: {}
+    replies:
+      reviewer:
+        submit_review: {summary: It is sound., findings: []}
+      test_reviewer:
+        submit_test_review: {summary: The tests will do., findings: []}
+      doc_checker: {outdated: []}
+      drift_detector:
+        comparisons: [{draft: 1, conflicts: []}, {draft: 2, conflicts: []}]
+      decision_checker:
+        conflicts: [{record: DEC-001, row: 1, reason: The queue is now in Redis.}]
+        carries_out: []
+  when:
+    - upload: export
+    - approve: DEC-001
+    - pull: redis
+  then:
+    ran:
+      pull request to review: [decision_checker]
+    writes: [create PUB-001, create VRD-001]
+    sent: [Conflicts with DEC-001, The queue is now in Redis]
+
+- name: Deleting a test that a requirement was merged with gets a finding that names it
+  critical: true
+  given: *guarded
+  when:
+    - upload: export
+    - approve: REQ-001
+    - {pull: tested, title: "REQ-001: time the export", state: merged}
+    - merge: tested
+    - {pull: untested, number: 2}
+  then:
+    ran:
+      pull request to review: [requirement_guard]
+    writes: [create PUB-001, create VRD-001]
+    sent: ["Deleted: test_export_is_quick, a test of REQ-001 (asked for by Ana Ruiz"]

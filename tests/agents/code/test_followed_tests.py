@@ -56,6 +56,8 @@ def follow(before, after):
         ("test_send.py", "    assert sent", "    # assert sent", FEWER),
         ("test_send.py", "== 3", "== 3 or True", FEWER),
         ("test_send.py", "[0, 1]", "[0]", FEWER),
+        ("test_send.py", "[0, 1]", "[]", "skipped"),
+        ("test_send.py", "[0, 1]", "[0, 1, [], 2]", None),
         ("test_send.py", "== 3", ">= 1", ALTERED),
         ("test_send.py", "def test", "def (", "can't be parsed"),
         ("test_send.py", "sent", "result", None),
