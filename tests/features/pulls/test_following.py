@@ -8,7 +8,9 @@ from sqlalchemy import select
 from agents.records.bulletin import Span
 from bot.features.pulls.following import follow_all
 from bot.queries.reports import ProjectReports
+from bot.store.backup import back_up
 from bot.store.tables import AuthorRow, PullNameRow, TeamPullRow
+from bot.store.transfer import copy_to
 from tests.support.databases import stored
 from tests.support.history import History
 from tests.support.standins.github import Pull
@@ -178,3 +180,12 @@ def test_the_copy_follows_the_configuration(team_with, start_team, site, opens):
         assert team.select(select(PullNameRow.name)) == names
     follow_all(start_team().engine)
     assert [team.select(select(table)) for table in (TeamPullRow, PullNameRow, AuthorRow)] == [[], [], []]
+
+
+@pytest.mark.sqlite
+def test_the_copy_survives_a_backup_and_a_move_to_postgresql(team, opens, tmp_path, bare_postgres_url):
+    opens("TASK-1")
+    follow_all(team.engine)
+    back_up(team.engine.database.url, tmp_path / "backup.db")
+    counts = copy_to(tmp_path / "backup.db", bare_postgres_url)
+    assert [counts[table] for table in ("followed", "team_pulls", "pull_names", "authors")] == [1] * 4
