@@ -6,17 +6,32 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, get_args, get_origin
 
+from pydantic import ValidationError
+
 from agents.records import Choice, Note, Person, Record
 from agents.records.transcript import masked_quotes
 from agents.text.credentials import masked
 from bot.engine.editable import editable
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
-from bot.slack.forms import BOX_LIMIT, CHECKBOX_LIMIT, NONE, Values, field, menu, text_box, ticked
+from bot.slack.forms import (
+    BOX_LIMIT,
+    CHECKBOX_LIMIT,
+    NONE,
+    Invalid,
+    Values,
+    explained,
+    field,
+    menu,
+    text_box,
+    ticked,
+)
 from bot.slack.members import Members
 
 MENU_LIMIT = 100
 """The most options that Slack allows in a menu."""
+OPTION_LIMIT = 150
+"""The most characters in an option's value. What is typed for an open choice becomes one."""
 PIECE_SIZE = 2500
 """The characters in each box of a text that needs several. It leaves room to type."""
 QUOTES, TYPED = "quotes", "typed"
@@ -109,7 +124,8 @@ def _choice_fields(name: str, choice: Choice) -> Iterator[Block]:
     present = {choice.value: choice.shown or choice.value} if choice.value else {}
     options = {NONE: "Not set"} | present | {option.id: option.name for option in choice.options}
     yield field(name, choice.label, menu(dict(islice(options.items(), MENU_LIMIT)), choice.value or NONE))
-    yield field(f"{name}.{TYPED}", f"{choice.label}, if not listed", text_box(), True, choice.hint)
+    box = text_box(limit=OPTION_LIMIT)
+    yield field(f"{name}.{TYPED}", f"{choice.label}, if not listed", box, True, choice.hint)
 
 
 def _choice_field(name: str, choice: Choice) -> Block:
@@ -123,19 +139,26 @@ def _choice_field(name: str, choice: Choice) -> Block:
         return field(name, choice.label, {"type": "datepicker", "initial_date": choice.value}, True, hint)
     if choice.options:
         hint = f"Type its name, such as “{b.clip(choice.options[0].name, 75)}”. There are too many to list."
-    return field(name, choice.label, text_box(choice.shown), True, hint)
+    box = text_box(choice.shown, limit=OPTION_LIMIT if choice.open else BOX_LIMIT)
+    return field(name, choice.label, box, True, hint)
 
 
 def _chosen(choice: Choice, name: str, values: Values) -> Choice:
-    given = values.get(name)
-    if (box := f"{name}.{TYPED}") in values:
-        return choice.set_to(masked(values[box] or "") or (None if given == NONE else given))
-    if 0 < len(choice.options) < MENU_LIMIT:
-        return choice.set_to(None if given == NONE else given)
-    if given == choice.shown:
+    """Return the choice as it was submitted, or raise Invalid for the input that is at fault."""
+    box, given = f"{name}.{TYPED}", values.get(name)
+    if typed := values.get(box):
+        name, given = box, masked(typed)
+    elif box in values or 0 < len(choice.options) < MENU_LIMIT:
+        given = None if given == NONE else given
+    elif given == choice.shown:
         return choice
-    named = {option.name.casefold(): option.id for option in choice.options}
-    return choice.set_to(given and named.get(given.casefold(), masked(given)))
+    elif given:
+        named = {option.name.casefold(): option.id for option in choice.options}
+        given = named.get(given.casefold(), masked(given))
+    try:
+        return choice.set_to(given)
+    except ValidationError as error:
+        raise Invalid(name, explained(error, values, name)[name]) from None
 
 
 def _one_line(text: str) -> str:

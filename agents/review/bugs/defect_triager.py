@@ -212,7 +212,8 @@ def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:
         return UnfiledBug(**dict(bug), unfiled=why if ctx.project.has.tracker else NO_TRACKER)
     forms = tuple(proposed(form, bug.level, None, None) for form in tracker.forms())
     where = {"type": type_for(bug.nature, forms), "forms": forms, "home": tracker.home}
-    return bug.model_copy(update=where | {"thread": ctx.run.thread_url()}).filled_in()
+    known = {"people": tuple(tracker.people()), "thread": ctx.run.thread_url()}
+    return bug.model_copy(update=where | known).filled_in()
 
 
 defect_triager = DefectTriager()

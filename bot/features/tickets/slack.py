@@ -7,6 +7,7 @@ from agents.text import counted
 from bot.engine.card_views import CardView
 from bot.engine.run import Run
 from bot.engine.walk import leg_of
+from bot.features.tickets.offers import with_offers
 from bot.features.tickets.policy import given_back
 from bot.routing import Approved, name_of
 from bot.slack import blocks as b
@@ -60,4 +61,4 @@ def _refusal(run: Run, card_view: CardView) -> StepRow | None:
     )
 
 
-SLACK = SlackFeature(card_hooks={Item: SourceCard(), Ticket: TicketCard()})
+SLACK = SlackFeature(card_hooks={Item: SourceCard(), Ticket: TicketCard()}, before_edit=with_offers)

@@ -1,13 +1,13 @@
 import datetime as dt
 
 import pytest
-from pydantic import ValidationError
 
 from agents.base import Capabilities
 from agents.project.ticket_writer import ticket_writer
 from agents.records import Option
 from agents.records.ticket_fields import Form, priority_for, type_for
 from bot.engine.card_views import OFFLINE
+from bot.slack.forms import Invalid
 from tests.support.meeting import ENCRYPTED, TIMELY
 from tests.support.standins.jira_screens import Field
 from tests.support.tickets import SAID, THREAD, action, approve_item, file_ticket, requirement
@@ -158,7 +158,7 @@ def test_required_fields_are_never_guessed_and_are_filled_in_with_edit(team, sit
 
 def test_a_value_that_a_field_cannot_hold_is_refused_by_name(team, site):
     site.add_field(POINTS)
-    with pytest.raises(ValidationError, match="Story points must be a number"):
+    with pytest.raises(Invalid, match="Story points must be a number"):
         approve_item(team, requirement()).fill_in({"Story points": "a few"})
 
 

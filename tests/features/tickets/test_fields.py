@@ -1,9 +1,9 @@
 """The assignee, parent and labels that people give a ticket under Edit."""
 
 import pytest
-from pydantic import ValidationError
 
 from bot.engine.walk import WRITE
+from bot.slack.forms import Invalid
 from tests.support.standins.jira_screens import EPIC_LINK, Field
 from tests.support.tickets import action, approve_item, file_ticket, requirement
 
@@ -62,9 +62,10 @@ def test_among_too_many_people_to_list_a_typed_name_is_looked_up(team, site):
     ("entry", "advice"),
     [({"Parent": "Billing"}, "such as TASK-12"), ({"Labels": "tech debt"}, "no space")],
 )
-def test_a_value_that_jira_would_refuse_is_refused_in_the_form(team, entry, advice):
-    with pytest.raises(ValidationError, match=advice):
+def test_a_value_that_jira_would_refuse_is_refused_under_its_field(team, entry, advice):
+    with pytest.raises(Invalid, match=advice) as refusal:
         approve_item(team, requirement()).fill_in(entry)
+    assert refusal.value.field == f"fields.{next(iter(entry)).lower()}"
 
 
 def test_a_credential_typed_as_a_label_is_not_kept(team):
