@@ -27,6 +27,7 @@ from bot.features.prompts import slack as prompts
 from bot.features.pulls import slack as pulls
 from bot.features.ship import slack as ship
 from bot.features.standups import slack as standups
+from bot.features.tickets import match_cards
 from bot.features.tickets import slack as tickets
 from bot.features.tracing import slack as tracing
 from bot.integrations.claude import claude_for
@@ -60,6 +61,7 @@ SLACK_FEATURES = (
     meetings.SLACK,
     actions.SLACK,
     tickets.SLACK,
+    match_cards.SLACK,
     pulls.SLACK,
     builds.SLACK,
     bugs.SLACK,

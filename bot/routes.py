@@ -15,11 +15,14 @@ from agents.knowledge.briefing import briefing
 from agents.knowledge.decision_logger import decision_logger
 from agents.knowledge.publisher import publisher
 from agents.project.alerts import alerts
+from agents.project.backlog_matcher import backlog_matcher
 from agents.project.digest import digest
+from agents.project.issue_commenter import issue_commenter
 from agents.project.standup import standup
 from agents.project.ticket_writer import ticket_writer
 from agents.project.work_breakdown import work_breakdown
 from agents.records.adr import Adr
+from agents.records.backlog import IssueComment
 from agents.records.board import Board
 from agents.records.bug import Bug, UnfiledBug
 from agents.records.bug_report import Breakage, Report
@@ -65,6 +68,7 @@ from bot.features.publishing.diagrams import Redrawing
 from bot.features.publishing.publish import Publishing
 from bot.features.pulls.commenting import Commenting
 from bot.features.ship.delivery import Delivery
+from bot.features.tickets.existing_issues import DecisionCommenting
 from bot.features.tickets.filing import Filing
 from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, RunOptions, always, if_warned
 
@@ -85,9 +89,9 @@ ROUTING = Routing(
             (evidence_checker, duplicate_finder, drift_detector),
         ],
         Discussion: [decision_logger, (evidence_checker, duplicate_finder, drift_detector)],
-        Approved(Requirement): [ticket_writer],
-        Asked(Action, "Make ticket"): [ticket_writer],
-        Approved(Decision): [adr_writer],
+        Approved(Requirement): [ticket_writer, backlog_matcher],
+        Asked(Action, "Make ticket"): [ticket_writer, backlog_matcher],
+        Approved(Decision): [(adr_writer, issue_commenter)],
         Approved(Adr): [diagram_updater],
         Changed(Meeting): [publisher],
         Board: [(traceability, work_breakdown, stale_detector)],
@@ -97,8 +101,8 @@ ROUTING = Routing(
         BriefingTime: [briefing],
         Inquiry: [answerer],
         PromptEdit: [prompt_regression],
-        Report: [defect_triager],
-        Breakage: [defect_triager],
+        Report: [defect_triager, backlog_matcher],
+        Breakage: [defect_triager, backlog_matcher],
         Opening: [],
         Results: [evidence_collector],
         Changed(Opening): [evidence_collector, (readiness_detector, publisher)],
@@ -128,6 +132,7 @@ ROUTING = Routing(
         Ticket: always,
         Bug: always,
         UnfiledBug: always,
+        IssueComment: always,
         Adr: always,
         DiagramChange: always,
         PromptChange: always,
@@ -140,6 +145,7 @@ ROUTING = Routing(
     writes={
         Ticket: Filing(),
         Bug: Filing(),
+        IssueComment: DecisionCommenting(),
         Publication: Publishing(),
         DiagramChange: Redrawing(),
         PullRequest: Delivery(),

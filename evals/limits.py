@@ -81,6 +81,14 @@ LIMITS = {
             "Search for a ticket whose answer was lost", "bot.features.tickets.progress.LOOK_FOR", "seconds"
         ),
         Limit("Wait before replacing such a ticket", "bot.features.tickets.filing.SEARCH_LAG", "seconds"),
+        Limit("Similar issues compared with a ticket", "agents.project.issue_candidates.CANDIDATES"),
+        Limit("Named issues compared with it", "agents.project.issue_candidates.NAMED"),
+        Limit("Issues that a decision offers to comment on", "agents.project.issue_commenter.COMMENTS"),
+        Limit(
+            "Retrying a decision that could not be compared",
+            "bot.features.tickets.comparing.CATCH_UP",
+            "seconds",
+        ),
     ],
     "Shipping": [
         Limit("Characters of a thread's messages", "bot.features.ship.slack.thread_text.MESSAGES_ROOM"),

@@ -156,15 +156,18 @@ def _as_successor(
         elif one is not heir_to:
             warnings.append(f"{one.placed.key}, for {one.record.source}, stays open and is not changed.")
     before = heir_to and latest(heir_to, ctx.use(Memory), own.id if own else None)
+    holder = own if place else heir_to
+    linked = holder.record.linked if holder else None
     ticket = ticket.model_copy(
         update={
             "warnings": tuple(warnings),
-            "updates": heir_to.placed.key if heir_to and heir_to.placed else None,
+            "updates": heir_to.placed.key if heir_to and heir_to.placed and not linked else None,
             "mentions": (before.mention("revises"),) if before else (),
         }
     )
     earlier = own or before
-    return _with_earlier_choices(ticket, earlier.record) if earlier else ticket.filled_in()
+    ticket = _with_earlier_choices(ticket, earlier.record) if earlier else ticket.filled_in()
+    return ticket.linked_to(linked.model_copy(update={"comment": True})) if linked else ticket
 
 
 def _may_take(older: Entry[Ticket], own: Entry[Ticket] | None) -> bool:

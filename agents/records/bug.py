@@ -62,7 +62,7 @@ class Bug(Ticket, frozen=True):
     sightings: tuple[Mistake, ...] = ()
     """The mistake in each meeting, if it is one that an agent repeats."""
     duplicates: tuple[str, ...] = ()
-    """The tracker's keys for those of its mentions that have one."""
+    """The keys of issues that it may duplicate. Only an earlier release stored any."""
     commit: Cite | None = None
     green_at: str | None = None
     sources: tuple[str, ...] = ()

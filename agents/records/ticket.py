@@ -30,6 +30,15 @@ class CodeFile(BaseModel, frozen=True):
     url: str | None = None
 
 
+class Linked(BaseModel, frozen=True):
+    """An existing issue that stands for a ticket. Its title and description are never changed."""
+
+    key: str
+    url: str
+    comment: bool
+    """Whether the statement and its quotes are posted there."""
+
+
 class Ticket(Record, frozen=True):
     kind = "ticket"
     prefix = "TKT"
@@ -69,6 +78,11 @@ class Ticket(Record, frozen=True):
     """The same as `Tracker.home`."""
     updates: str | None = None
     """The key of an earlier ticket's issue, which this one takes over."""
+    linked: Linked | None = None
+
+    @property
+    def offers_edit(self) -> bool:
+        return not self.linked
 
     @property
     def form(self) -> Form:
@@ -131,6 +145,12 @@ class Ticket(Record, frozen=True):
         if (ticket.title, ticket.criteria) != (self.title, self.criteria):
             ticket = ticket.model_copy(update={"warnings": _without(UNSAID, ticket.warnings)})
         return ticket.filled_in(ticket.fields, over=self.form.fields)
+
+    def linked_to(self, issue: Linked | None) -> Self:
+        """Return the ticket for an existing issue, which asks for no fields, or with None for a new one."""
+        if issue:
+            return self.model_copy(update={"linked": issue, "warnings": _without(UNFILLED, self.warnings)})
+        return self.model_copy(update={"linked": None}).filled_in(self.fields, over=self.form.fields)
 
     def filled_in(self, chosen: Sequence[Choice] = (), over: Sequence[Choice] = ()) -> Self:
         """Return the ticket with its type's fields, and a warning of those that still need a value.

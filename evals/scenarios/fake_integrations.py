@@ -150,6 +150,7 @@ class FakeGitHub:
 class FakeIntegrations(Integrations):
     files: FakeRepository
     hub: FakeGitHub
+    issues: Sequence[Issue]
 
     def hosted_forge(self, name: str) -> Any:
         if repo := self.source(name).hosted_as:
@@ -160,4 +161,4 @@ class FakeIntegrations(Integrations):
         return self.files.checked_by(source.checks)
 
     def standalone_tracker(self, home: str) -> Any:
-        return FakeTracker(home, JIRA_FORM, self.project.accounts)
+        return FakeTracker(home, JIRA_FORM, self.project.accounts, self.issues)

@@ -64,6 +64,8 @@ class Given(Data, frozen=True):
     """Each branch's changes to `main`, in which null deletes a file. A branch's name is also its commit."""
     checks: tuple[Check, ...] = ()
     """The repository's commands."""
+    issues: dict[str, str] = {}
+    """The titles of the open issues in Jira, by key."""
     public: bool = False
     """Whether the project's repositories on GitHub are public."""
     faults: dict[KindName, list[Fault]] = {}

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from time_machine import Traveller
 
 from agents.base import Checker
+from agents.interfaces.tracker import Issue
 from agents.records.transcript import Transcript
 from bot import transcripts
 from bot.engine.advance import advance
@@ -123,10 +124,13 @@ class _Membership:
 class _Engine(Engine):
     files: FakeRepository
     hub: FakeGitHub
+    issues: list[Issue]
 
     def integrations(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Integrations:
         project = self.settings.project(channel)
-        return FakeIntegrations(self.settings, project, self.database, alive, files=self.files, hub=self.hub)
+        return FakeIntegrations(
+            self.settings, project, self.database, alive, files=self.files, hub=self.hub, issues=self.issues
+        )
 
 
 @dataclass
@@ -174,6 +178,7 @@ class Simulation:
             pins_prompts=any(source.prompts for source in given.project.repositories.values()),
             files=world.files,
             hub=world.github,
+            issues=[Issue(key, f"{SITE}/browse/{key}", title, "") for key, title in given.issues.items()],
         )
         self.inbox = EventInbox(database)
 

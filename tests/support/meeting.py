@@ -59,8 +59,11 @@ def triage(**changes):
         "evidence": "The loop stops one short.",
         "agent": "",
         "same": [],
-        "duplicates": [],
     } | changes
+
+
+def triages(claude):
+    return [request for request in claude.requests if request.title == "TriageReply"]
 
 
 def drafts_in(request):
@@ -111,6 +114,10 @@ class Script:
             return {"title": statement.rstrip("."), "criteria": [statement]}
         if request.title == "TriageReply":
             return triage()
+        if request.title == "MatchReply":
+            return {"same": 0}
+        if request.title == "AffectedReply":
+            return {"affected": []}
         if request.title == "AdrReply":
             parts = ("context", "drivers", "options", "reasons", "consequences")
             return {"title": "Postgres for the queue"} | {name: [] for name in parts}

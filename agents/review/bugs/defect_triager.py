@@ -1,12 +1,11 @@
 """Turns a complaint, or red CI, into a bug. A model diagnoses; code counts the meetings and decides."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, Failure, NeedsModel
-from agents.interfaces.memory import Entry, Memory
 from agents.interfaces.tracker import Tracker
 from agents.meetings.material import numbered
 from agents.records import Cite
@@ -14,16 +13,13 @@ from agents.records.bug import MAX_REASONING, MEETINGS, Bug, Cause, Mistake, One
 from agents.records.bug_report import Breakage, Report, ReportedRun
 from agents.records.item import MAX_STATEMENT
 from agents.records.requirement import Level
-from agents.records.ticket import MAX_TITLE, PRIVATE, Ticket
+from agents.records.ticket import MAX_TITLE, PRIVATE
 from agents.records.ticket_fields import proposed, type_for
 from agents.review.bugs import mistakes
 from agents.text import clipped
 from agents.text.markdown import flat
 
-T = TypeVar("T")
-
-CANDIDATES = 12
-QUOTES = DUPLICATES = 3
+QUOTES = 3
 CITED = 5
 """The most mistakes that a bug cites, as all that its ticket will say must fit on its card."""
 NO_TRACKER = "This project has no tracker, so the bug is kept on record here."
@@ -45,7 +41,6 @@ class TriageReply(BaseModel):
     evidence: str
     agent: str
     same: list[int]
-    duplicates: list[int]
 
 
 class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
@@ -64,7 +59,6 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
         # The model is then told nothing that is not in that repository. A note came from Slack.
         if isinstance(subject, Breakage) and not (tracker or ctx.step.remarks):
             tracker, public = ctx.project.tracker(subject.repository), subject.repository
-        candidates, doubts = _candidates(ctx, report.chosen if report else (), public)
         glossary = [] if public else sorted(ctx.project.glossary.items())
         reply = ctx.ask(
             TriageReply,
@@ -77,7 +71,6 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             ],
             picked=(scene and scene.picked) or "",
             corrections=[flat(f"Correction {n} ({o.agent}): {o.text}") for n, o in enumerate(known, 1)],
-            earlier=[flat(f"Ticket {n}: {_described(o.record)}") for n, o in enumerate(candidates, 1)],
             glossary=[flat(f"{term}: {meaning}") for term, meaning in glossary],
             remarks=[flat(remark.text) for remark in ctx.step.remarks],
         )
@@ -92,7 +85,7 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             cause=reply.cause,
             reasoning=clipped(reply.evidence, MAX_REASONING) or None,
             evidence=evidence,
-            warnings=(*doubts, *(() if evidence else ("It cites no line of what was reported.",))),
+            warnings=() if evidence else ("It cites no line of what was reported.",),
             sources=scene.sources if scene else (),
         )
         if isinstance(subject, Breakage):
@@ -103,11 +96,7 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             return [weighed]
         else:
             bug = weighed
-        return [
-            _for_tracker(
-                _with_duplicates(bug, _picked(reply.duplicates, candidates)[:DUPLICATES]), tracker, ctx
-            )
-        ]
+        return [_for_tracker(bug, tracker, ctx)]
 
     def run_offline(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
         # Nobody asked for this run, so its refusal has to say what it was about.
@@ -148,62 +137,8 @@ def _blamed(named: str, scene: ReportedRun | None, same: Sequence[Mistake]) -> s
     return next(iter(picked), None) or mistakes.commonest(same)
 
 
-def _picked(numbers: Sequence[int], among: Sequence[T]) -> list[T]:
+def _picked(numbers: Sequence[int], among: Sequence[Mistake]) -> list[Mistake]:
     return [among[n - 1] for n in sorted(set(numbers)) if 1 <= n <= len(among)]
-
-
-def _candidates(
-    ctx: Context, chosen: Sequence[int], public: str | None
-) -> tuple[list[Entry[Ticket]], tuple[str, ...]]:
-    """Return earlier bugs and tickets for the model to compare it with, and a warning if they are a poor
-    choice.
-    """
-    memory, transcript = ctx.use(Memory), ctx.run.transcript
-    words = " ".join(line.text for line in (*transcript.around(chosen, 0, 0), *transcript.lines))
-    earlier: list[Entry[Ticket]] = [*memory.in_force(approved=(Bug, UnfiledBug), pending=(Bug, UnfiledBug))]
-    if public:
-        earlier = [one for one in earlier if one.record.home == public and not one.record.confidential]
-    else:
-        earlier += _tickets_near(words, memory)
-    earlier.sort(key=lambda one: -one.origin.run)
-    if len(earlier) <= CANDIDATES:
-        return earlier, ()
-    # A complaint about one card reads nothing like the bug that names the pattern.
-    latest = [one for one in earlier if isinstance(one.record, Bug)][: CANDIDATES // 2]
-    try:
-        (nearest,) = memory.nearest([words], earlier, CANDIDATES)
-    except Failure as failure:
-        return earlier[:CANDIDATES], (f"Only the latest {CANDIDATES} were checked for duplicates. {failure}",)
-    return list({one.id: one for one in (*(one for one, _ in nearest), *latest)}.values()), ()
-
-
-def _tickets_near(words: str, memory: Memory) -> Sequence[Entry[Ticket]]:
-    """Return the likeliest tickets, and more than `CANDIDATES` of them if the project has so many."""
-    try:
-        return memory.in_force_near([words], CANDIDATES + 1, approved=(Ticket,), pending=())
-    except Failure:
-        return memory.in_force(approved=(Ticket,), pending=())
-
-
-def _described(ticket: Ticket) -> str:
-    return f"({ticket.nature}) {ticket.title}. {clipped(ticket.statement, 300)}"
-
-
-def _with_duplicates(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
-    """Name a bug's possible duplicates on it. Whether to file it anyway is for a person to say."""
-
-    def named(one: Entry[Ticket]) -> str:
-        where = one.placed and ", ".join(filter(None, (one.placed.key, one.placed.status)))
-        return f"{one.id} ({where})" if where else one.id
-
-    warning = f"It may be a duplicate of {', '.join(map(named, twins))}."
-    return bug.model_copy(
-        update={
-            "mentions": tuple(one.mention("resembles") for one in twins),
-            "duplicates": tuple(one.placed.key for one in twins if one.placed),
-            "warnings": (*bug.warnings, warning) if twins else bug.warnings,
-        }
-    )
 
 
 def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:

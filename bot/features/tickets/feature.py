@@ -1,7 +1,12 @@
-"""Declares tickets: their policy, and the poll of the trackers."""
+"""Declares tickets: their policies and polls."""
 
 from bot.features import Feature
 from bot.features.tickets import progress
+from bot.features.tickets.comparing import ComparisonPolicy, Rechecking
+from bot.features.tickets.linking import LinkPolicy
 from bot.features.tickets.policy import TicketPolicy
 
-FEATURE = Feature(policies=[TicketPolicy()], polls={60: progress.catch_up})
+FEATURE = Feature(
+    policies=[TicketPolicy(), LinkPolicy(), ComparisonPolicy()],
+    polls={60: progress.catch_up, 65: Rechecking()},
+)

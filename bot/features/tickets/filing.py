@@ -1,4 +1,4 @@
-"""The write that creates a ticket's issue in its tracker, or updates the issue that it already has."""
+"""The write that creates a ticket's issue, updates the one that it has, or links it to an existing one."""
 
 import time
 
@@ -7,16 +7,18 @@ from sqlalchemy import select, update
 from agents.base import Failure, Unavailable
 from agents.interfaces.tracker import Issue
 from agents.records.ticket import Ticket
-from bot.integrations.errors import repeatable
+from bot.features.tickets import existing_issues
+from bot.integrations.errors import Gone, repeatable
 from bot.integrations.http import TIMEOUT
 from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import home_of
 from bot.queries.backlog_reading import add_filed
 from bot.repeat import logging_failure
-from bot.store.tables import IntentRow, PlaceRow
+from bot.store.tables import IntentRow, PlaceRow, RecordRow
 
 SEARCH_LAG = 15 * 60
 """Seconds after which an issue that a search still can't find is taken not to exist."""
+_NOT_LINKED = RecordRow.body["linked"].as_string().is_(None)
 
 
 class Filing:
@@ -26,6 +28,8 @@ class Filing:
     conclusive = False
 
     def apply(self, integrations: Integrations, record: Ticket, marker: str) -> str:
+        if record.linked:
+            return existing_issues.link(integrations, record, record.linked, marker)
         if key := record.updates or _late_issue(integrations, record):
             return _update(integrations, record, key)
         tracker = integrations.tracker(record.home, confidential=record.confidential)
@@ -38,9 +42,13 @@ class Filing:
         return url
 
     def find(self, integrations: Integrations, record: Ticket, marker: str) -> str | None:
+        if record.linked:
+            return existing_issues.find_link(integrations, record, record.linked, marker)
         return integrations.tracker(record.home).find(marker)
 
     def update(self, integrations: Integrations, record: Ticket, receipt: str) -> str:
+        if record.linked:
+            raise Gone  # Nothing there is rewritten, so the ledger sends this revision as a new write.
         return _update(integrations, record, key_in_link(receipt) or receipt)
 
 
@@ -57,6 +65,7 @@ def _mark_overwritten(integrations: Integrations, key: str) -> None:
     """Mark this issue's earlier tickets as not sent. It precedes the update, whose answer may be lost."""
     if integrations.database:
         sharing = select(IntentRow.of("") + PlaceRow.name).where(PlaceRow.lookup == key.lower())
+        sharing = sharing.join(RecordRow).where(_NOT_LINKED)
         with integrations.database.write() as session:
             session.execute(update(IntentRow).where(IntentRow.key.in_(sharing)).values(content=None))
 
@@ -70,7 +79,8 @@ def _late_issue(integrations: Integrations, ticket: Ticket) -> str | None:
     if not (earlier and integrations.database):
         return None
     with integrations.database.read() as session:
-        if not (sent := session.get(IntentRow, IntentRow.of(earlier))):
+        filed = session.scalar(select(RecordRow.name).filter_by(name=earlier).where(_NOT_LINKED))
+        if not (sent := filed and session.get(IntentRow, IntentRow.of(filed))):
             return None
     if receipt := sent.receipt or integrations.tracker(ticket.home).find(sent.marker):
         return key_in_link(receipt)

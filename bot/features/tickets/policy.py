@@ -54,7 +54,7 @@ class TicketPolicy(Policy):
 
 def _overwritten_leg(run: Run, row: RecordRow) -> LegRow | None:
     """Return the leg that sent this revision, if that is over and the issue may now hold other text."""
-    if row.kind != Ticket.kind or row.name not in run.places:
+    if row.kind != Ticket.kind or row.name not in run.places or row.body.get("linked"):
         return None
     for leg in run.legs.values():
         sent = (leg.subject, leg.subject_hash) == (row.name, row.hash)

@@ -19,7 +19,7 @@
     - approve: REQ-001
   then:
     ran:
-      approved requirement: [ticket_writer]
+      approved requirement: [ticket_writer, backlog_matcher]
       changed meeting records: [publisher]
     cards: {TKT-001: open}
     writes: [create PUB-001]
@@ -114,7 +114,7 @@
     - {press: Make ticket, record: ACT-001}
   then:
     ran:
-      Make ticket on action: [ticket_writer]
+      Make ticket on action: [ticket_writer, backlog_matcher]
     cards: {TKT-001: open}
     writes: []
 

@@ -19,12 +19,11 @@
         evidence: Nothing allows for an empty list.
         agent: ""
         same: []
-        duplicates: []
   when:
     - &crash {report: The export crashes on an empty invoice.}
   then:
     ran:
-      bug report: [defect_triager]
+      bug report: [defect_triager, backlog_matcher]
     never: anything else
     cards: {BUG-001: open}
     writes: []
@@ -46,7 +45,7 @@
     - {ci: red, says: test_export failed}
   then:
     ran:
-      red build: [defect_triager]
+      red build: [defect_triager, backlog_matcher]
     never: anything else
     cards: {BUG-001: open, RED-002: not there}
     writes: []

@@ -67,6 +67,8 @@ replies:
   drift_detector:
     comparisons: [{draft: 1, conflicts: []}, {draft: 2, conflicts: []}]
   ticket_writer: {title: Speed up the export, criteria: [An export finishes in time.]}
+  backlog_matcher: {same: 0}
+  issue_commenter: {affected: []}
   adr_writer:
     title: Postgres for the queue
     context: [{text: The queue needs a store., lines: [5]}]

@@ -1,5 +1,5 @@
 from bot.slack.message_text import full_text
-from tests.support.meeting import AUDITED, TIMELY, triage
+from tests.support.meeting import AUDITED, TIMELY, triage, triages
 from tests.support.settings import connected
 from tests.support.slack.driver import Thread
 
@@ -37,11 +37,11 @@ def test_reports_on_a_message_and_on_a_card(slack, start, settings, site, script
     assert slack.ana.submit({"Which card?": f"REQ-002  {AUDITED}", "What is wrong?": "A joke!"}) == {}
     card = thread.card("It took a joke", "One-off, no ticket")
     assert "1 meeting (MTG-001)" in card and "“A joke!” — Ana Ruiz" in card
-    assert "it is about REQ-002" in claude.requests[-1].user
+    assert "it is about REQ-002" in triages(claude)[-1].user
 
     slack.bo.shortcut(slack.bo.say(slack.channel, "The time limit is wrong too", thread.ts), "report_bug")
     thread.card(TITLE)
-    assert f"REQ-001, by requirement_extractor: “{TIMELY}”" in claude.requests[-1].user
+    assert f"REQ-001, by requirement_extractor: “{TIMELY}”" in triages(claude)[-1].user
     assert len(site.issues) == 1
 
 

@@ -6,7 +6,8 @@ from agents.records.bug import UnfiledBug
 from bot.engine.card_views import Outdated
 from bot.features.bugs import polling
 from bot.store.tables import UNASKED, RunRow
-from tests.support.meeting import triage
+from tests.support.backlog import read_backlog
+from tests.support.meeting import triage, triages
 from tests.support.runs import Driver, upload
 from tests.support.standins.loopback import Response
 
@@ -35,7 +36,9 @@ class Branch:
 
 @pytest.fixture
 def main(engine_with, hub):
-    return Branch(engine_with(WATCHED, hub=hub), hub)
+    engine = engine_with(WATCHED, hub=hub)
+    read_backlog(engine)
+    return Branch(engine, hub)
 
 
 def test_nothing_is_asked_of_a_repository_that_has_not_turned_it_on(engine_with, hub):
@@ -131,12 +134,12 @@ def test_a_public_repository_takes_a_bug_that_came_only_of_its_own_ci(engine_wit
     assert "public" in run.card("BUG-002").card.does
     run.decide("BUG-002", "approved")
     (issue,) = hub.issues.values()
-    assert "Okapi" not in claude.requests[-1].user + issue.body
+    assert "Okapi" not in triages(claude)[-1].user + issue.body
 
     _, second = main.push(lint="failure")
-    assert "Ticket 1: (bug) Exports lose" in claude.requests[-1].user
+    assert "Exports lose their last row. " in claude.requests[-1].user
     second.again("defect_triager", "It is what Okapi told us of.")
-    assert isinstance(second.cards[-1].record, UnfiledBug) and len(second.cards) == 1
+    assert isinstance(second.only("unfiled bug").record, UnfiledBug) and not second.of_kind("bug")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from agents.project.backlog_matcher import DRAFTS
 from agents.prompting.golden import parse
 from agents.prompting.template import Prompt, packaged
 from agents.records.bug import Bug, OneOff, UnfiledBug
@@ -17,12 +18,14 @@ from bot.queries import indexing
 from bot.queries.counts import tally
 from bot.queries.memory import ProjectMemory
 from bot.store.tables import RunRow
+from tests.support.backlog import read_backlog
 from tests.support.databases import stored
 from tests.support.meeting import AUDITED, SPEECH, TIMELY, triage
 from tests.support.runs import start_run, upload
 from tests.support.standins.jira_screens import Field
 
 EXTRACTOR = "requirement_extractor"
+SAME = {"same": 1}
 ON_GITHUB = {"repositories": {"api": {"github": "acme/api"}}}
 numbers = count()
 
@@ -44,11 +47,11 @@ def digest(engine):
 
 
 def result(run):
-    (view,) = run.cards
+    (view,) = (one for one in run.cards if one.row.kind != "check")
     return view.record
 
 
-def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_with, site, report):
+def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_with, site, report, script):
     site.add_field(Field("customfield_1", "Build", "number", required=True), ["Bug"])
     engine = engine_with({"jira": "TASK"}, site)
     run = report(engine, "Exports lose a row {code} [~admin]", lines=[7, 1])
@@ -62,8 +65,10 @@ def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_wi
     assert "*Root cause*: code. The loop" in issue.description and "{code}" not in issue.description
 
     progress.catch_up(engine)
-    again = report(engine, duplicates=[1, 9], title="A row is missing")
-    assert re.search(rf"duplicate of BUG-001 \({issue.key}, \w", " ".join(again.card("BUG-002").warnings))
+    read_backlog(engine)
+    script.first["MatchReply"] = [SAME] * 2
+    again = report(engine, title="A row is missing")
+    assert f"Looks like {issue.key}, To Do." in again.card("BUG-002").warnings
     again.edit("BUG-002", fields=tuple(fields))
     again.decide("BUG-002", "approved")
     run.edit("BUG-001", cause="data")
@@ -83,7 +88,7 @@ def test_with_nowhere_to_file_it_a_bug_is_still_a_record(engine_with, hub, repor
     run = report(engine_with(project, hub=hub))
     run.decide("BUG-001", "approved")
     assert isinstance(result(run), UnfiledBug) and why in result(run).unfiled
-    assert run.steps == {"defect_triager": "done"} and not hub.issues
+    assert run.steps == {"defect_triager": "done", "backlog_matcher": "done"} and not hub.issues
     memory = ProjectMemory(run.engine, "C1")
     assert trace(memory, memory.entry("BUG-001")).gaps(run.engine.settings.project("C1").has) == []
 
@@ -146,7 +151,8 @@ def test_forgetting_reaches_all_that_repeats_a_bug(engine_with, hub, report, scr
     script.first["TriageReply"] = [triage(title="The wombat export fails")]
     run.again("defect_triager", "Say that it is the wombat.")
     run.decide("BUG-001", "approved")
-    twin = report(engine, duplicates=[1])
+    script.first["MatchReply"] = [SAME]
+    twin = report(engine)
     twin.decide("BUG-002", "approved")
     other = report(engine, about=first, nature="no defect")
     other.decide("ONE-001", "rejected")
@@ -175,11 +181,11 @@ def test_two_messages_of_one_thread_may_be_two_bugs(engine_with):
 def test_among_many_bugs_an_old_one_is_found_by_its_meaning(engine_with, report, claude):
     engine = engine_with()
     report(engine, title="The password reset email never arrives")
-    for n in range(13):
+    for n in range(DRAFTS + 2):
         report(engine, title=f"Invoice total {n} is rounded wrongly", lines=[])
-        assert claude.requests[-1].user.count("Ticket ") <= 13
-    report(engine, "I get no mail when I ask for a new password.")
-    assert "Ticket 1: (bug) The password reset" in claude.requests[-1].user
+    report(engine, title="No mail comes when I ask for a new password")
+    assert claude.requests[-1].user.count("\nCandidate ") == DRAFTS
+    assert "Candidate 1 (another draft; bug): The password reset" in claude.requests[-1].user
 
 
 def test_the_golden_cases_fill_in_the_prompt():

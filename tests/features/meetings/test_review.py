@@ -123,6 +123,7 @@ def test_checks_are_approved_together_and_reject_asks_which(slack, thread):
 
 @pytest.fixture
 def on_jira(slack, start, settings, site):
+    slack.guest.leave(slack.channel)
     ready = connected(settings, {"app": {"channels": [slack.channel.id], "jira": "TASK"}}, site)
     start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
 

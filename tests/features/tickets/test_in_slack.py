@@ -7,6 +7,7 @@ from tests.support.standins.jira_screens import Field
 
 
 def test_tickets_are_edited_and_filed_from_the_thread(slack, start, settings, site):
+    slack.guest.leave(slack.channel)
     site.users["bo"] = "Bo Lind"
     site.add_field(Field("customfield_1", "Story points", "number", required=True), ["Story"])
     ready = connected(settings, {"app": {"channels": [slack.channel.id], "jira": "TASK"}}, site)

@@ -1,6 +1,7 @@
 """Draws a meeting's cards as briefly as they can be judged, and as a line once they are decided."""
 
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from urllib.parse import quote
 
 from agents.records import Person
@@ -20,7 +21,8 @@ LINE_LENGTH = 100
 """The most that is left of a statement which is rejected, skipped or folded."""
 NOTES_IN_A_ROW = 10
 """The most elements that Slack allows in a context block."""
-VERDICTS = ("approve", "reject")
+IN_MENU = ("edit", "apart")
+"""The buttons that go in the menu although they come before Reject."""
 
 
 def is_settled(layout: Layout, view: CardView) -> bool:
@@ -33,8 +35,10 @@ def draw(layout: Layout, view: CardView, said: Collection[str], source: CardView
     if is_settled(layout, view):
         return _line(layout, view)
     controls = layout.controls(view)
-    verdicts = [one for one in controls.buttons() if one["action_id"] in VERDICTS]
-    row = b.actions(*verdicts, *filter(None, [controls.menu(leave_out=VERDICTS)]))
+    buttons = {one["action_id"]: one for one in controls.buttons()}
+    leading = takewhile(lambda id: id != "reject", buttons)
+    verdicts = [id for id in (*leading, "reject") if id in buttons and id not in IN_MENU]
+    row = b.actions(*(buttons[id] for id in verdicts), *filter(None, [controls.menu(leave_out=verdicts)]))
     warnings, body = cards.warnings(view, said), list(_body(view, source))
     # Above a ticket, its warning would seem to be about the requirement.
     parts = [*body, *warnings] if source else [*warnings, *body]
