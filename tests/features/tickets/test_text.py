@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from agents.records.ticket import Ticket
 from bot.integrations.ticket_text import BEGIN, END, MARKDOWN, WIKI, summary, wiki_literal
+from bot.integrations.tracker import Comment
 from tests.support.tickets import SAID, THREAD, file_ticket, requirement
 
 PIECES = [
@@ -52,6 +53,19 @@ def test_markdown_has_only_our_own_link_and_markup(text):
     tags = re.findall(r"<(\w+)", MarkdownIt().render(part))
     assert tags == re.findall(r"<(\w+)", MarkdownIt().render(MARKDOWN.part(saying("Plain."))))
     assert not re.search(r"@\w|#\d", part)
+
+
+@given(texts)
+def test_a_comment_has_only_our_own_link_and_markup(text):
+    def written(markup, words):
+        return markup.comment(Comment(f"In {words} x", words, saying(words).evidence, THREAD), "1-a")
+
+    def live(words):
+        wiki, markdown = re.sub(r"\\.", "", written(WIKI, words)), written(MARKDOWN, words)
+        tags = re.findall(r"<(\w+)", MarkdownIt().render(markdown))
+        return re.findall(r"[{}\[\]|!*+^~#\n]|://", wiki), tags, re.findall(r"@\w|#\d", markdown)
+
+    assert live(f"{text}.") == live("Plain.")
 
 
 @given(texts, st.sampled_from([WIKI, MARKDOWN]))
