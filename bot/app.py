@@ -20,6 +20,7 @@ from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
 from bot.features.builds import slack as builds
 from bot.features.digests import slack as digests
+from bot.features.documents import slack as documents
 from bot.features.experiments import slack as experiments
 from bot.features.experiments.webhook import attach_results
 from bot.features.meetings import slack as meetings
@@ -62,6 +63,7 @@ SLACK_FEATURES = (
     actions.SLACK,
     tickets.SLACK,
     match_cards.SLACK,
+    documents.SLACK,
     pulls.SLACK,
     builds.SLACK,
     bugs.SLACK,

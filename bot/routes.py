@@ -1,5 +1,6 @@
 """What runs when, what waits for a person, and what is written outside. No model has a say in this."""
 
+from agents.architecture.adr_marker import adr_marker
 from agents.architecture.adr_writer import adr_writer
 from agents.architecture.decision_checker import decision_checker
 from agents.architecture.diagram_updater import diagram_updater
@@ -22,6 +23,7 @@ from agents.project.standup import standup
 from agents.project.ticket_writer import ticket_writer
 from agents.project.work_breakdown import work_breakdown
 from agents.records.adr import Adr
+from agents.records.adr_mark import AdrMark
 from agents.records.backlog import IssueComment
 from agents.records.board import Board
 from agents.records.bug import Bug, UnfiledBug
@@ -65,6 +67,7 @@ from agents.ship.pr_writer import pr_writer
 from agents.ship.recipe_writer import recipe_writer
 from agents.ship.tester import tester
 from bot.features.publishing.diagrams import Redrawing
+from bot.features.publishing.marking import Marking
 from bot.features.publishing.publish import Publishing
 from bot.features.pulls.commenting import Commenting
 from bot.features.ship.delivery import Delivery
@@ -92,7 +95,7 @@ ROUTING = Routing(
         Approved(Requirement): [ticket_writer, backlog_matcher],
         Asked(Action, "Make ticket"): [ticket_writer, backlog_matcher],
         Approved(Decision): [(adr_writer, issue_commenter)],
-        Approved(Adr): [diagram_updater],
+        Approved(Adr): [(diagram_updater, adr_marker)],
         Changed(Meeting): [publisher],
         Board: [(traceability, work_breakdown, stale_detector)],
         DigestTime: [digest],
@@ -134,6 +137,7 @@ ROUTING = Routing(
         UnfiledBug: always,
         IssueComment: always,
         Adr: always,
+        AdrMark: always,
         DiagramChange: always,
         PromptChange: always,
         Recipe: always,
@@ -148,6 +152,7 @@ ROUTING = Routing(
         IssueComment: DecisionCommenting(),
         Publication: Publishing(),
         DiagramChange: Redrawing(),
+        AdrMark: Marking(),
         PullRequest: Delivery(),
         Verdict: Commenting(),
     },

@@ -99,6 +99,8 @@ class Source(_Table, frozen=True):
     """Whether to review its pull requests. It needs `github`."""
     prompts: str | None = Field(None, pattern=r"^\.?\w[\w.-]*(/\w[\w.-]*)*$")
     """A folder of prompt overrides on its default branch."""
+    requirement_documents: tuple[str, ...] = ()
+    """Its files or folders of requirements, such as "docs/prd/*.md". `**/` stands for any folders."""
 
     @property
     def hosted_as(self) -> str | None:

@@ -7,6 +7,7 @@ from bot.features.backlog.feature import FEATURE as BACKLOG
 from bot.features.bugs.feature import FEATURE as BUGS
 from bot.features.builds.feature import FEATURE as BUILDS
 from bot.features.digests.feature import FEATURE as DIGESTS
+from bot.features.documents.feature import FEATURE as DOCUMENTS
 from bot.features.experiments.feature import FEATURE as EXPERIMENTS
 from bot.features.meetings.feature import FEATURE as MEETINGS
 from bot.features.prompts.feature import FEATURE as PROMPTS
@@ -24,6 +25,7 @@ FEATURES = [
     BACKLOG,
     TICKETS,
     PUBLISHING,
+    DOCUMENTS,
     SHIP,
     PULLS,
     BUILDS,

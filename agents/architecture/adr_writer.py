@@ -10,6 +10,7 @@ from agents.meetings.claims import NOT_SAID, unsaid_figures
 from agents.meetings.material import background, numbered
 from agents.records import Mention
 from agents.records.adr import NOT_DISCUSSED, Adr
+from agents.records.citation import Citation, one_for_each_file
 from agents.records.item import MAX_STATEMENT
 from agents.records.meeting import MAX_TITLE
 from agents.records.minutes import Decision
@@ -65,7 +66,10 @@ class AdrWriter(Agent[Decision, Adr]):
             cited=", ".join(str(evidence.line) for evidence in subject.evidence),
             **background(ctx),
         )
-        return [_adr(reply, subject, _CitationChecker(subject, ctx.run.transcript, lines), _superseded(ctx))]
+        adr = _adr(reply, subject, _CitationChecker(subject, ctx.run.transcript, lines))
+        replaced = _replaced_decisions(ctx)
+        ours, theirs = _adrs_of(replaced, ctx), _team_adrs(subject, replaced, ctx)
+        return [adr.model_copy(update={"mentions": ours, "supersedes": theirs})]
 
 
 class _CitationChecker:
@@ -140,9 +144,7 @@ def _discussion(decision: Decision, transcript: Transcript) -> list[Line]:
     return sorted(chosen, key=lambda line: line.n)
 
 
-def _adr(
-    reply: AdrReply, decision: Decision, checker: _CitationChecker, mentions: tuple[Mention, ...]
-) -> Adr:
+def _adr(reply: AdrReply, decision: Decision, checker: _CitationChecker) -> Adr:
     reasons = checker.kept(reply.reasons)
     options = [(name, option) for option in reply.options if (name := checker.text_of(option))]
     weighed = [
@@ -163,22 +165,35 @@ def _adr(
         pros_and_cons=tuple(weighed),
         deciders=tuple(dict.fromkeys(said.speaker for said in evidence if said.speaker)),
         evidence=evidence,
-        mentions=mentions,
         warnings=checker.warnings,
     )
 
 
-def _superseded(ctx: Context) -> tuple[Mention, ...]:
-    """Return the ADRs of the decisions that this one replaced, however many came between that had none."""
+def _replaced_decisions(ctx: Context) -> list[str]:
+    """Return the ids of the decisions that this one replaced, however many came between."""
     chain = [ctx.step.source.id]
     for name in chain:
         if entry := ctx.use(Memory).entry(name):
             chain += [one for one in (*entry.targets(*REPLACING), *entry.stands_for) if one not in chain]
+    return chain[1:]
+
+
+def _adrs_of(decisions: Sequence[str], ctx: Context) -> tuple[Mention, ...]:
     return tuple(
         adr.mention("supersedes")
         for adr in ctx.use(Memory).approved(Adr)
-        if adr.current and any(source.id in chain[1:] for source in adr.record.built_on)
+        if adr.current and any(source.id in decisions for source in adr.record.built_on)
     )
+
+
+def _team_adrs(decision: Decision, replaced: Sequence[str], ctx: Context) -> tuple[Citation, ...]:
+    """Return the team's ADRs that it supersedes, with any that a decision which it replaced did.
+
+    The earlier decision's ADR may never have been merged, and would then have marked nothing.
+    """
+    earlier = (entry for entry in map(ctx.use(Memory).entry, replaced) if entry and entry.state == "approved")
+    decisions = [decision, *(entry.record for entry in earlier if isinstance(entry.record, Decision))]
+    return one_for_each_file(adr for one in decisions for adr in one.supersedes)
 
 
 adr_writer = AdrWriter()

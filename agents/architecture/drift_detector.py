@@ -1,15 +1,18 @@
-"""Checks drafts, or a pull request, against the repository's ADRs and architecture document."""
+"""Checks drafts, or a pull request, against the repositories' documents."""
 
 from collections.abc import Sequence
-from typing import Literal
+from itertools import zip_longest
 
 from pydantic import BaseModel, Field
 
 from agents.architecture.changed_lines import ChangedLines
 from agents.base import NO_KEY, Capabilities, Checker, Context, Failure, NeedsModel, NothingToDo
 from agents.code.listing import left_out, listing, named
+from agents.interfaces.documents import Documents
 from agents.meetings.material import glossary, in_order
-from agents.records import Card, Note, Saved
+from agents.records import Saved
+from agents.records.citation import Citation
+from agents.records.drift import Drift
 from agents.records.findings import Finding, Review
 from agents.records.item import Item
 from agents.records.minutes import Decision
@@ -25,28 +28,14 @@ from agents.text.markdown import flat
 
 QUOTES = 3
 CONFLICTS = 3
+NEAREST = 5
+"""For each draft, the paragraphs that are sought by meaning when the documents are too long to read whole."""
+NOT_FOR_GUESTS = (
+    "Conflicts with one of the project's documents, which are not shown in a channel with guests."
+)
 NO_DOCUMENTS = "There are no ADRs in force, and no architecture document."
 
 Drafts = Sequence[Saved[Item]]
-
-
-class Drift(Note, frozen=True):
-    kind = "drift"
-
-    verdict: Literal["no conflict", "in conflict", "not checked"]
-    unread: str = ""
-    """Which documents it was not checked against, and why."""
-
-    @property
-    def finding(self) -> str:
-        return self.verdict
-
-    @property
-    def conflict(self) -> bool:
-        return self.verdict == "in conflict"
-
-    def card(self) -> Card:
-        return Card(self.verdict, facts=(("Architecture check", self.unread),) if self.unread else ())
 
 
 class Conflict(BaseModel):
@@ -92,14 +81,25 @@ class DriftDetector(Checker[Item, Drift | Review | Finding]):
 
 
 def _check_drafts(subject: Drafts, ctx: Context) -> list[Drift]:
-    drafts, documents = dict(enumerate(in_order(subject), 1)), _documents(ctx)
-    passages = Passages(documents, about=[draft.record.text for draft in drafts.values()])
-    unread = _unread(documents, passages)
+    drafts, (documents, unmatched) = dict(enumerate(in_order(subject), 1)), _documents(ctx)
+    passages = _passages(documents, [draft.record.text for draft in drafts.values()], ctx)
+    unread = f"{_unread(documents, passages)} {unmatched}".strip()
+    if guests := ctx.project.has_guests:
+        unread = unread and "Some of the documents were not read."
     comparisons = _compare([_listed(n, draft.record) for n, draft in drafts.items()], passages, unread, ctx)
     return [
-        _note(draft, [one for one in comparisons if one.draft == number], passages, unread)
+        _note(draft, [one for one in comparisons if one.draft == number], passages, unread, guests)
         for number, draft in drafts.items()
     ]
+
+
+def _passages(documents: Sequence[Document], texts: Sequence[str], ctx: Context) -> Passages:
+    if not (passages := Passages(documents, texts)).left_out:
+        return passages
+    rounds = zip_longest(*ctx.use(Documents).nearest(texts, NEAREST))
+    return Passages(
+        documents, texts, [(one.document.name, one.line) for some in rounds for one in some if one]
+    )
 
 
 def _check_pull(pull: Pull, ctx: Context) -> list[Review | Finding]:
@@ -152,10 +152,13 @@ def _compare(drafts: Sequence[str], passages: Passages, unread: str, ctx: Contex
     return comparisons
 
 
-def _documents(ctx: Context) -> list[Document]:
-    if not (documents := _not_blank(documents_in_force(ctx))):
-        raise NothingToDo(NO_DOCUMENTS)
-    return documents
+def _documents(ctx: Context) -> tuple[list[Document], str]:
+    """Return the documents, and a sentence on any that the configuration names but that do not exist."""
+    found, patterns = documents_in_force(ctx)
+    unmatched = f"No file matches requirement_documents: {clipped(', '.join(patterns))}." if patterns else ""
+    if not (documents := _not_blank(found)):
+        raise Failure(unmatched) if unmatched else NothingToDo(NO_DOCUMENTS)
+    return documents, unmatched
 
 
 def _on_base(pull: Pull, ctx: Context) -> list[Document]:
@@ -196,25 +199,41 @@ def _unread(documents: Sequence[Document], passages: Passages) -> str:
     return " ".join(said)
 
 
-def _note(draft: Saved[Item], comparisons: Sequence[Comparison], passages: Passages, unread: str) -> Drift:
+def _note(
+    draft: Saved[Item], comparisons: Sequence[Comparison], passages: Passages, unread: str, guests: bool
+) -> Drift:
     if not comparisons:
         skipped = "Not checked: the architecture check skipped it."
         return Drift(about=draft.ref, verdict="not checked", warnings=(skipped,))
-    conflicts = (conflict for comparison in comparisons for conflict in comparison.conflicts)
-    warnings = list(dict.fromkeys(_warning(draft.record, conflict, passages) for conflict in conflicts))
-    if more := warnings[CONFLICTS:]:
-        warnings[CONFLICTS:] = [f"Further conflicts with the architecture: {len(more)}."]
-    verdict: Literal["in conflict", "no conflict"] = "in conflict" if warnings else "no conflict"
-    return Drift(about=draft.ref, verdict=verdict, unread=unread, warnings=tuple(warnings))
+    if not (conflicts := [conflict for comparison in comparisons for conflict in comparison.conflicts]):
+        return Drift(about=draft.ref, verdict="no conflict", unread=unread)
+    if guests:
+        return Drift(about=draft.ref, verdict="in conflict", unread=unread, warnings=(NOT_FOR_GUESTS,))
+    found = dict(_warning(draft.record, conflict, passages) for conflict in conflicts)
+    warnings = list(found)[:CONFLICTS]
+    cited = tuple(dict.fromkeys(filter(None, map(found.get, warnings))))
+    if more := len(found) - len(warnings):
+        warnings.append(f"Further conflicts with the architecture: {more}.")
+    return Drift(about=draft.ref, verdict="in conflict", unread=unread, warnings=tuple(warnings), cited=cited)
 
 
-def _warning(draft: Item, conflict: Conflict, passages: Passages) -> str:
+def _warning(draft: Item, conflict: Conflict, passages: Passages) -> tuple[str, Citation | None]:
     reason = clipped(conflict.reason)
     quote = passages.quote(conflict.document, conflict.lines, about=f"{draft.text} {reason}")
     if quote is None:
-        return _uncited(reason)
+        return _uncited(reason), None
+    document = passages.document(conflict.document)
+    citation = Citation(
+        repository=document.repository,
+        path=document.path,
+        name=document.name,
+        line=quote.line,
+        words=quote.words,
+        url=document.link(quote.line),
+        record=document.record,
+    )
     theirs = f"Conflicts with {quote.document}, line {quote.line}: “{quote.words}”"
-    return f"{theirs} This says: “{clipped(draft.text)}” {reason}".strip()
+    return f"{theirs} This says: “{clipped(draft.text)}” {reason}".strip(), citation
 
 
 drift_detector = DriftDetector()

@@ -1,9 +1,13 @@
-"""Recognises a repository's ADRs, architecture documents and diagrams by their paths."""
+"""Recognises a repository's ADRs, requirement and architecture documents, and diagrams by their paths."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import PurePosixPath
+from typing import Literal
+
+Kind = Literal["ADR", "requirements document", "architecture document"]
 
 _NOT_OWN = re.compile(
     r"vendor(ed)?|node_modules|third[-_]?party|external|deps|site-packages|\.?venv"
@@ -21,6 +25,37 @@ _ARCHITECTURE = re.compile(
     r"(\d+[-_ ])?((software|system|technical|solution)[-_ ])?architecture([-_ ](overview|guide|document))?"
 )
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
+
+
+def kind_of(path: str, requirements: Sequence[str] = ()) -> Kind | None:
+    """Return what kind of document a file is, if any. `requirements` are patterns for `matches`."""
+    if is_adr(path):
+        return "ADR"
+    if any(matches(path, pattern) for pattern in requirements):
+        return "requirements document"
+    return "architecture document" if is_architecture_document(path) else None
+
+
+def matches(path: str, pattern: str) -> bool:
+    """Return whether a pattern names the file, or names a folder above it and the file is prose.
+
+    `*` stands for any part of a name, and `**` for any folders.
+    """
+    found = _compiled(pattern).fullmatch(path)
+    return bool(found and (not found["within"] or path.lower().endswith((*_PROSE, ".txt"))))
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    wildcards = {"**/": "(?:.*/)?", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*|\?)", pattern.removesuffix("/**").strip("/").removeprefix("./"))
+    return re.compile("".join(wildcards.get(part, re.escape(part)) for part in parts) + "(?P<within>/.+)?")
+
+
+def adr_label(path: str) -> str:
+    """Return what people call an ADR: ADR-0007, or its file's name if it has no number."""
+    number = adr_number(path)
+    return PurePosixPath(path).name if number is None else f"ADR-{number:04}"
 
 
 def adr_number(path: str) -> int | None:

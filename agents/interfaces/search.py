@@ -1,9 +1,10 @@
-"""What a question finds among a project's approved records and one channel's own meetings."""
+"""What a question finds among a project's approved records and documents, and one channel's own meetings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from agents.interfaces.documents import Excerpt
 from agents.interfaces.memory import Entry, Origin
 from agents.records import Record, spelled
 from agents.records.transcript import Line
@@ -37,6 +38,8 @@ class Found:
 
     records: Sequence[Entry[Record]] = ()
     passages: Sequence[Passage] = ()
+    excerpts: Sequence[Sequence[Excerpt]] = ()
+    """Paragraphs of the team's own documents, each followed by its neighbours."""
     unapproved: Sequence[Entry[Record]] = ()
     """The records that the question names, but that are not on record."""
     exact_only: str | None = None

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from agents.code.documents import adr_label
+from agents.interfaces.documents import Excerpt
 from agents.interfaces.memory import REPLACING, Memory, Origin
 from agents.interfaces.search import Found, Passage, searchable_text
+from agents.records.drift import Drift
 from agents.records.item import Item
 from agents.records.minutes import Minutes
 from agents.records.transcript import Line
@@ -81,7 +84,35 @@ class LineSource:
         return f"{self.line.speaker or '?'}{fates}"
 
 
-Source = RecordSource | LineSource
+@dataclass(frozen=True)
+class DocumentSource:
+    excerpt: Excerpt
+    fates: tuple[str, ...]
+    """Why it may no longer hold."""
+    later_ids: tuple[str, ...]
+    """The records that supersede it, or were approved although they conflict with it."""
+
+    @property
+    def stands(self) -> bool:
+        return not self.fates
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return self.excerpt.document.kind, *self.fates
+
+    @property
+    def words(self) -> str:
+        return " · ".join(filter(None, (self.excerpt.heading, self.excerpt.text)))
+
+    @property
+    def heading(self) -> str:
+        document = self.excerpt.document
+        names = [adr_label(document.path)] * (document.kind == "ADR") + [self.excerpt.cite.label]
+        status = [f"status: {clipped(document.status, MAX_ITEM)}"] if document.status else []
+        return f"{' in '.join(names)} (the team's own {'; '.join((*self.marks, *status))})"
+
+
+Source = RecordSource | LineSource | DocumentSource
 
 
 class Sources:
@@ -93,7 +124,15 @@ class Sources:
         """The records that matched, without those that were brought in beside them."""
         self.passages = [[self._spoken(one, line) for line in one.lines] for one in found.passages]
         lines = {(one.origin.date, one.origin.run, one.line.n): one for said in self.passages for one in said}
-        self.all: list[Source] = [*self.records.values(), *(lines[key] for key in sorted(lines))]
+        self.excerpts = [[self._written(one) for one in some] for some in found.excerpts]
+        written = {
+            (one.excerpt.document.name, one.excerpt.line): one for some in self.excerpts for one in some
+        }
+        self.all: list[Source] = [
+            *self.records.values(),
+            *(written[key] for key in sorted(written)),
+            *(lines[key] for key in sorted(lines)),
+        ]
 
     def cited(self, numbers: Sequence[int]) -> list[Source]:
         return [self.all[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self.all)]
@@ -110,7 +149,7 @@ class Sources:
         last: LineSource | None = None
         for number, source in enumerate(self.all, 1):
             row = f"[{number}] {flat(source.heading)}: {flat(source.words)}"
-            if isinstance(source, RecordSource):
+            if not isinstance(source, LineSource):
                 records.append(row)
                 continue
             if not last or last.origin != source.origin:
@@ -190,6 +229,19 @@ class Sources:
                 successors.append(one)
         return successors
 
+    def _written(self, excerpt: Excerpt) -> DocumentSource:
+        document = excerpt.document
+        if document.superseded_by:
+            decision = self._add(document.superseded_by).entry
+            return DocumentSource(excerpt, (f"superseded by {decision.id}",), (decision.id,))
+        if document.retired:
+            return DocumentSource(excerpt, ("no longer in force",), ())
+        against = [
+            one.entry.id for one in self.records.values() if one.stands and _conflicts(one.entry, excerpt)
+        ]
+        fates = tuple(f"{name} was approved in conflict with it" for name in against)
+        return DocumentSource(excerpt, fates, tuple(against))
+
     def _spoken(self, passage: Passage, line: Line) -> LineSource:
         drafted = passage.drafted.get(line.n, ())
         refused = [f"{one.id}, drafted from it, was {one.fate}" for one in drafted if one.fate != "approved"]
@@ -201,6 +253,14 @@ class Sources:
         later_ids = tuple(name for *_, names in fates for name in names)
         marks, likeness = (SAID, *refused, *later), passage.likeness.get(line.n, 0)
         return LineSource(passage.origin, line, marks, turned_down, tuple(kept), likeness, later_ids)
+
+
+def _conflicts(entry: AnyEntry, excerpt: Excerpt) -> bool:
+    """Return whether its approver was warned of these words. They may have moved to another line since."""
+    cited = drift.cited if (drift := entry.note(Drift)) else ()
+    return any(
+        one.file == excerpt.document.file and one.words.removesuffix("…") in excerpt.text for one in cited
+    )
 
 
 def _text(item: AnyEntry) -> str:

@@ -12,7 +12,7 @@ from agents.base import Agent, Context, Failure
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Memory
 from agents.interfaces.search import Found, Search, without_borrowed_words
-from agents.knowledge.answer_sources import SAID, LineSource, RecordSource, Source, Sources
+from agents.knowledge.answer_sources import SAID, DocumentSource, LineSource, RecordSource, Source, Sources
 from agents.meetings.material import glossary
 from agents.records import Card, Fact, Person, Section, joined
 from agents.records.bulletin import Bulletin
@@ -118,12 +118,13 @@ class Answerer(Agent[Inquiry, Answer]):
         sources = Sources(found, ctx.use(Memory))
         records = sources.hits[:RECORD_HITS]
         lines = [_best_line(one, subject.question) for one in sources.passages[:PASSAGE_HITS]]
+        written = [some[0] for some in sources.excerpts[:PASSAGE_HITS]]
+        later = _later_records([*records, *written, *lines], sources)
         sections = (
             *_section("Records", [_quoted(one, ctx) for one in records]),
+            *_section("In documents", [_quoted(one, ctx) for one in written]),
             *_section("In meetings", list(dict.fromkeys(_quoted(one, ctx) for one in lines))),
-            *_section(
-                "Since then", [_quoted(one, ctx) for one in _later_records([*records, *lines], sources)]
-            ),
+            *_section("Since then", [_quoted(one, ctx) for one in later]),
         )
         lead = "These are the closest matches. I have no Anthropic key, so I can't say if they answer it."
         return [_answer(subject, found, sources, ctx, lead, sections)]
@@ -170,7 +171,8 @@ def _is_supported(text: str, cited: Sequence[Source]) -> bool:
     if not (cited and 0 < len(text.strip()) <= MAX_STATEMENT):
         return False
     words = " · ".join(source.words for source in cited)
-    known = terms.folded(" ".join((words, *(f"{one.heading} {one.origin.id}" for one in cited))))
+    held = [one for one in cited if not isinstance(one, DocumentSource)]
+    known = terms.folded(" ".join((words, *(one.heading for one in cited), *(one.origin.id for one in held))))
     # A transcript writes RFC-9110 as RFC9110 or RFC 9110.
     spellings = (name.replace("-", "[- ]?") for name in re.findall(_ID, terms.folded(text)))
     if not all(re.search(rf"\b{one}\b", known) for one in spellings):
@@ -178,7 +180,7 @@ def _is_supported(text: str, cited: Sequence[Source]) -> bool:
     if any(phrase.strip(".,") not in known for phrase in terms.quoted(text)):
         return False
     # A meeting's date may be given as a date, but bears out no other figure.
-    for date in {source.date for source in cited}:
+    for date in {source.date for source in held}:
         month, nth = rf"{date:%b}[a-z]*\.?", rf"\b{date.day}(?:st|nd|rd|th)?\b"
         text = re.sub(rf"{date}|(?:{nth} (?:of )?{month}|{month} {nth})(?:,? {date.year})?", "", text)
     speakers = " · ".join(one.line.speaker or "" for one in cited if isinstance(one, LineSource))
@@ -190,19 +192,30 @@ def _is_supported(text: str, cited: Sequence[Source]) -> bool:
 def _stated(text: str, cited: Sequence[Source], ctx: Context) -> Fact:
     records = [one for one in cited if isinstance(one, RecordSource)]
     lines = [one for one in cited if isinstance(one, LineSource)]
+    written = [one for one in cited if isinstance(one, DocumentSource)]
     # A line that adds nothing to the record which quotes it would make that read as unapproved.
     unedited = [one for one in records if not one.entry.provenance.editor]
     quotes = {(one.origin.id, quote.line) for one in unedited for quote in one.entry.record.evidence}
     others = [one for one in lines if one.turned_down or (one.origin.id, one.line.n) not in quotes]
-    if _is_supported(text, [*records, *others]):
+    if _is_supported(text, [*records, *written, *others]):
         lines = others
     parts: list[Fact] = [(ctx.use(Activity).cite(one.entry), _in_brackets(one.marks)) for one in records]
+    parts += [(one.excerpt.cite, _in_brackets(one.fates)) for one in written]
     for origin in dict.fromkeys(one.origin for one in lines):
         marks = [mark for one in lines if one.origin == origin for mark in one.marks]
         meeting = ctx.use(Activity).cite(origin).model_copy(update={"label": origin.id})
-        parts.append((meeting, _in_brackets([mark for mark in marks if records or mark != SAID])))
+        parts.append((meeting, _in_brackets([mark for mark in marks if records or written or mark != SAID])))
     cites = joined(", ", parts)
-    return f"{_status_prefix(records, lines)}{clipped(text, MAX_STATEMENT)} — ", *cites
+    prefix = _document_prefix(written, alone=not (records or lines)) + _status_prefix(records, lines)
+    return f"{prefix}{clipped(text, MAX_STATEMENT)} — ", *cites
+
+
+def _document_prefix(written: Sequence[DocumentSource], alone: bool) -> str:
+    """Return the words that say that a statement rests on a document, which nobody approved in Slack."""
+    if not written:
+        return ""
+    what = "the team's documents" if all(one.stands for one in written) else "a document that is out of date"
+    return f"From {what}: " if alone else f"Partly from {what}. "
 
 
 def _status_prefix(records: Sequence[RecordSource], lines: Sequence[LineSource]) -> str:
@@ -225,10 +238,15 @@ def _status_prefix(records: Sequence[RecordSource], lines: Sequence[LineSource])
         return "Partly only said: " if lines else ""
     if records or (behind and not upheld):
         return "No longer current: "
-    return f"{SAID.capitalize()}: "
+    return f"{SAID.capitalize()}: " if lines else ""
 
 
 def _quoted(source: Source, ctx: Context) -> Fact:
+    if isinstance(source, DocumentSource):
+        return (
+            source.excerpt.cite,
+            f"{_in_brackets(source.marks)}: “{clipped(source.excerpt.text, MAX_QUOTE)}”",
+        )
     when = f", {day(source.date)}{_in_brackets(source.marks)}"
     if isinstance(source, RecordSource):
         card = without_borrowed_words(source.entry.record).card()

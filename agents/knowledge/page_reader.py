@@ -128,11 +128,6 @@ def parse(text: str) -> Page:
     return Page(name, kind, revision, checksum, status, fields, frame, front, additions, keys, sources)
 
 
-def with_status(text: str, status: str) -> str:
-    """Return the same file, down to its line ends, with another status."""
-    return re.sub(r"(?m)^([\"']?status[\"']?[ \t]*:)[^\r\n]*", rf"\1 {status}", text, count=1)
-
-
 def _source(section: Section, body: str) -> Source:
     markdown = "\n".join(body.split("\n")[section.start : section.end]).strip("\n")
     return Source(markdown, short_hash([_normalised(section.heading), _normalised(section.points)]))

@@ -1,14 +1,13 @@
 """Renders a record as a Markdown file that people can edit. `page_reader.parse` reads it back."""
 
 import datetime as dt
-import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from urllib.parse import quote
 
 import yaml
 
+from agents.code.adr_status import relative_link
 from agents.interfaces.memory import REPLACING, Entry
 from agents.knowledge import markdown_text
 from agents.knowledge.page_reader import (
@@ -25,6 +24,7 @@ from agents.knowledge.page_reader import (
 )
 from agents.records import Person, Record
 from agents.records.adr import NOT_DISCUSSED, Adr
+from agents.records.citation import Citation
 from agents.records.item import Item
 from agents.records.minutes import Action, Closure, Decision, Minutes
 from agents.records.publication import Publication
@@ -96,11 +96,13 @@ def render(
     items: Sequence[Entry[Record]] = (),
     repeats: Sequence[Entry[Record]] = (),
     paths: Mapping[str, str] = {},
+    repository: str | None = None,
     warnings: Sequence[str] = (),
 ) -> str:
     """Render a record as a Markdown file.
 
-    `items` are for minutes to list. `paths` has this file's and those it may link to, by id.
+    `items` are for minutes to list. `paths` has this file's and those it may link to, by id, in the
+    `repository` that it is published to.
     """
     entry = without_credentials(entry)
     record, links = entry.record, _links(entry)
@@ -108,8 +110,17 @@ def render(
     def link(name: str) -> str:
         if name not in paths or entry.id not in paths:
             return markdown_text.line(name)
-        return f"[{name}]({quote(posixpath.relpath(f'/{paths[name]}', f'/{paths[entry.id]}/..'))})"
+        return f"[{name}]({relative_link(paths[entry.id], paths[name])})"
 
+    def link_to_file(adr: Citation) -> str:
+        if adr.repository != repository:
+            return markdown_text.line(f"{adr.label} in {adr.repository}")
+        return f"[{markdown_text.line(adr.label)}]({relative_link(paths[entry.id], adr.path)})"
+
+    related = [f"- {how.capitalize()} {', '.join(map(link, ids))}" for how, ids in links.items()]
+    related += [
+        f"- Supersedes {link_to_file(adr)}" for adr in (record.supersedes if isinstance(record, Adr) else ())
+    ]
     listed = {
         heading: "\n".join(f"- {link(one.id)}: {_item(one)}" for one in items if one.record.plural == heading)
         for heading in LISTS
@@ -120,7 +131,7 @@ def render(
         **listed,
         CLOSED: markdown_text.bullets([line for one in items for line in _closed(one)]),
         EVIDENCE: "\n\n".join(_quotes(entry, repeats)),
-        LINKS: "\n".join(f"- {how.capitalize()} {', '.join(map(link, ids))}" for how, ids in links.items()),
+        LINKS: "\n".join(related),
     }
     front = {
         "id": entry.id,

@@ -88,7 +88,9 @@ def _files(
             items=minuted(entries) if is_minutes else (),
             repeats=[others[name] for name in entry.sources("repeats") if name in others],
             paths=paths | {name: path for name, path in linked.items() if path},
+            repository=archive.repository,
         )
+        superseded = entry.record.supersedes if isinstance(entry.record, Adr) else ()
         headline = "the minutes" if is_minutes else clipped(entry.record.card().text, 100)
         return File(
             id=entry.id,
@@ -97,6 +99,7 @@ def _files(
             headline=headline,
             approver=approver,
             held=entry in held,
+            supersedes=tuple(adr.path for adr in superseded if adr.repository == archive.repository),
         )
 
     return tuple(map(file, (*current, *held)))

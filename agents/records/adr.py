@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Self
 
 from agents.records import Card, Editable, Record
+from agents.records.citation import Citation, supersedes_fact
 from agents.text import clipped
 from agents.text.markdown import literal
 
@@ -30,6 +31,8 @@ class Adr(Record, frozen=True):
     consequences: Annotated[tuple[str, ...], Editable("Consequences")] = ()
     pros_and_cons: Annotated[tuple[str, ...], Editable("Pros and cons of the options")] = ()
     deciders: tuple[str, ...] = ()
+    supersedes: tuple[Citation, ...] = ()
+    """The team's own ADRs that it supersedes. Those that the bot wrote are among its `mentions`."""
 
     def card(self) -> Card:
         sections = {
@@ -42,7 +45,7 @@ class Adr(Record, frozen=True):
         }
         facts = [(label, clipped(text, ON_CARD) or NOT_DISCUSSED) for label, text in sections.items()]
         deciders = [("Deciders", clipped(" · ".join(self.deciders)))] if self.deciders else []
-        return Card(clipped(self.title), facts=(*facts, *deciders))
+        return Card(clipped(self.title), facts=(*facts, *deciders, *supersedes_fact(self.supersedes)))
 
     def edited(self, changes: dict[str, Any]) -> Self:
         # The writer's doubts were about its own wording.

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, StringConstraints
 
 from agents.records import Card, Editable, Person, Record
+from agents.records.citation import Citation, supersedes_fact
 from agents.records.item import MAX_STATEMENT, Item
 from agents.text import clipped, day
 from agents.text.dates import deadline
@@ -104,9 +105,12 @@ class Decision(Item, frozen=True):
     architectural: Annotated[bool, Editable("Architectural")] = False
     grounds: tuple[str, ...] = ()
     """An experiment's figures, if it was decided on those."""
+    supersedes: tuple[Citation, ...] = ()
+    """The team's own ADRs that its approver chose to supersede."""
 
     def card(self) -> Card:
-        return Card(self.text, labels=("architectural",) * self.architectural, points=self.grounds)
+        labels = ("architectural",) * self.architectural
+        return Card(self.text, labels=labels, facts=supersedes_fact(self.supersedes), points=self.grounds)
 
 
 class Action(Item, frozen=True):

@@ -18,6 +18,8 @@ class File(BaseModel, frozen=True):
     approver: str | None
     held: bool = False
     """Whether its record no longer stands, so it goes nowhere that it has not already reached."""
+    supersedes: tuple[str, ...] = ()
+    """The paths of the team's own ADRs, in the same repository, that are marked when this is written."""
 
 
 class Difference(BaseModel, frozen=True):

@@ -1,32 +1,21 @@
-"""Reads the ADRs that are in force, and the architecture documents, on each repository's default branch."""
+"""Reads a repository's documents: ADRs in force, architecture documents, and any that hold requirements."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from agents.base import Context, Failure, Unavailable
-from agents.code.documents import is_adr, is_architecture_document
+from agents.code.adr_status import is_retired
+from agents.code.documents import is_adr, kind_of, matches
+from agents.interfaces.documents import Documents
 from agents.interfaces.memory import Memory
 from agents.records.adr import Adr
+from agents.text.credentials import masked_lines
 
-_OUR_ID = re.compile(rf"\A---\s*\n(?:(?!---).*\n)*?id: *['\"]?({Adr.prefix}-[\w-]+)")
-_STATUS = re.compile(
-    # A field, in front matter, a list or a table; or a section, up to the next heading or field.
-    r"^[-+|:#= ]*status *[:|] *(?P<field>\S.*)"
-    r"|^[#=\d. ]*status[ :#]*\n(?:[-=~^]{3,} *\n)?(?P<section>(?:(?![#=]|.+\n[-=~^]{3,} *\n).*\n){1,12})",
-    re.IGNORECASE | re.MULTILINE,
-)
-_RETIRED = re.compile(
-    r"(?:^|[.,;(→>]|\d{4}-\d\d-\d\d)[^\w\n]*"
-    r"(?:super[sc]eded|deprecated|rejected|obsoleted?|withdrawn|replaced)"
-    r"(?: (?:by|on|in|as|since)\b| *(?:[^\w ]|\d|adr|$))",
-    re.IGNORECASE | re.MULTILINE,
-)
-_BANNER = re.compile(r"\A(?:.*\n){0,6}?[^\w\n]*(?P<field>Super[sc]eded by.*)")
-_NOT_QUITE = re.compile(
-    r"^.*(?:\b(?:in part|partly|partially)\b.*|\bby[^\w\n]*(?:none|n/a)?[^\w\n]*)$",
-    re.IGNORECASE | re.MULTILINE,
-)
-"""A line that retires only a part, or is a template's "Superseded by:" with nothing filled in."""
+_IN_FRONT_MATTER = r"\A\ufeff?---\s*\n(?:(?!---).*\n)*?"
+_ID = re.compile(rf"{_IN_FRONT_MATTER}id: *['\"]?([\w-]+)")
+_CHECKSUM = re.compile(rf"{_IN_FRONT_MATTER}checksum:")
 
 
 @dataclass(frozen=True)
@@ -35,51 +24,68 @@ class Document:
     """Its path, after its repository's name if the project has several."""
     lines: tuple[str, ...] | None
     """Its lines, or None for a link or a file that is not UTF-8 text."""
+    repository: str = ""
+    path: str = ""
+    record: str | None = None
+    """The id of the ADR, if the file is one that the bot wrote."""
+    link: Callable[[int], str | None] = lambda line: None
+    """Returns the address of one of its lines."""
 
 
-def documents_in_force(ctx: Context) -> list[Document]:
-    return [
-        Document(f"{name}: {one.name}", one.lines) if len(ctx.project.repositories) > 1 else one
-        for name in ctx.project.repositories
-        for one in documents_of(name, ctx)
-    ]
+def documents_in_force(ctx: Context) -> tuple[list[Document], list[str]]:
+    """Return every repository's documents, and the patterns for requirement documents that name no file."""
+    documents, unmatched = [], []
+    for name in ctx.project.repositories:
+        patterns = ctx.use(Documents).requirement_patterns(name)
+        found = documents_of(name, ctx, requirements=patterns)
+        documents += [replace(one, name=name_of(name, one.path, ctx.project.repositories)) for one in found]
+        unmatched += [pattern for pattern in patterns if not any(matches(one.path, pattern) for one in found)]
+    return documents, unmatched
 
 
-def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Document]:
+def documents_of(
+    name: str, ctx: Context, commit: str | None = None, requirements: Sequence[str] = ()
+) -> list[Document]:
     """Return one repository's documents, as they are at that commit or else on its default branch."""
-    current_ids = {entry.id for entry in ctx.use(Memory).approved(Adr) if entry.current and not entry.stale}
     try:
         repository = ctx.project.repository(name)
         commit = commit or repository.latest().commit
-        paths = [path for path in repository.files(commit) if is_adr(path) or is_architecture_document(path)]
+        paths = [path for path in repository.files(commit) if kind_of(path, requirements)]
         texts = repository.read_all(commit, paths)
     except Unavailable:
         raise
     except Failure as failure:
         raise Failure(f"The documents of {name} could not be read. {failure}") from None
+    # Our own file may lag behind its record, or hold the words of a channel that this one may not see.
+    current = {entry.id for entry in ctx.use(Memory).approved(Adr) if entry.current and not entry.stale}
+    superseded = ctx.use(Documents).superseded()
     documents = []
     for path, text in texts.items():
-        lines = None if text is None else tuple(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
-        if lines is None or not is_adr(path) or _in_force("\n".join(lines), current_ids):
-            documents.append(Document(path, lines))
+        record = record_in(text or "")
+        retired = is_adr(path) and is_retired("\n".join(_split(text or "")))
+        if (not record or record in current) and not retired and (name, path) not in superseded:
+            lines = None if text is None else lines_in(text)
+            documents.append(
+                Document(path, lines, name, path, record, partial(repository.link, commit, path))
+            )
     return documents
 
 
-def is_retired(adr: str) -> bool:
-    """Return whether its status says that it no longer holds.
-
-    One that is only partly superseded still does.
-    """
-    prose = re.sub(r"(?s)```.*?```|<!--.*?-->", "", adr)
-    plain = re.sub(r"~~[^~\n]+~~|[*_`]", "", prose) + "\n"
-    found = _STATUS.search(plain) or _BANNER.match(plain)
-    return bool(found and _RETIRED.search(_NOT_QUITE.sub("", found["field"] or found["section"])))
+def name_of(repository: str, path: str, repositories: Sequence[str]) -> str:
+    return f"{repository}: {path}" if len(repositories) > 1 else path
 
 
-def _in_force(adr: str, current_ids: set[str]) -> bool:
-    """Return whether an ADR still holds.
+def lines_in(text: str) -> tuple[str, ...]:
+    """Return a file's lines, with their credentials masked."""
+    return tuple(masked_lines(_split(text))[0])
 
-    Our own file may lag behind its record, or hold the words of a channel that this one may not see.
-    """
-    ours = _OUR_ID.match(adr)
-    return (not ours or ours[1] in current_ids) and not is_retired(adr)
+
+def record_in(text: str) -> str | None:
+    """Return the id of the record that a file holds, if the bot wrote it."""
+    found = _ID.match(text)
+    # A team may number its own requirements as we do ours.
+    return found[1] if found and (found[1].startswith(f"{Adr.prefix}-") or _CHECKSUM.match(text)) else None
+
+
+def _split(text: str) -> list[str]:
+    return re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))

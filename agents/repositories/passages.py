@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
+from agents.code.paragraphs import paragraphs
 from agents.records import short_hash
 from agents.repositories.architecture_documents import Document
 from agents.text import clipped
@@ -11,8 +13,10 @@ from agents.text.markdown import flat
 from agents.text.relevance import closest_first
 
 ROOM = 60_000
-PASSAGE = 6_000
-"""The most characters in a passage. Most ADRs fit in one, and so are shown whole or not at all."""
+WHOLE = 6_000
+"""The most characters in a document that is shown whole or not at all, as most ADRs are."""
+PASSAGE = 1_000
+"""Characters in a passage of a longer one. They are few, so that there is room for one on every draft."""
 QUOTE = 300
 
 
@@ -26,20 +30,29 @@ class Quote:
 
 
 class Passages:
-    def __init__(self, documents: Sequence[Document], about: Sequence[str]) -> None:
+    def __init__(
+        self, documents: Sequence[Document], about: Sequence[str], near: Sequence[tuple[str, int]] = ()
+    ) -> None:
+        """`near` has lines, by document's name, that are close in meaning to `about`, the closest first."""
         passages = [(document, rows) for document in documents for rows in _cut(document)]
         texts = [f"{document.name}\n{_numbered(rows)}" for document, rows in passages]
-        chosen: dict[Document, dict[int, str]] = {document: {} for document in documents}
+        chosen: dict[str, dict[int, str]] = {document.name: {} for document in documents}
         room, cut_short = ROOM, set()
-        for position in closest_first(texts, about):
+        holding = {(one.name, n): at for at, (one, rows) in enumerate(passages) for n in rows}
+        by_meaning = [holding[line] for line in near if line in holding]
+        turns = zip_longest(by_meaning, closest_first(texts, about))
+        for position in dict.fromkeys(one for turn in turns for one in turn if one is not None):
             document, rows = passages[position]
-            if len(texts[position]) <= room:
-                room -= len(texts[position])
-                chosen[document] |= rows
+            shown = chosen[document.name]
+            new = {n: row for n, row in rows.items() if n not in shown}
+            size = 1 + len(_numbered(new) if shown else texts[position])
+            if size <= room:
+                room -= size
+                shown |= new
             else:
-                cut_short.add(document)
-        self._shown = dict(enumerate((one for one in chosen.items() if one[1]), 1))
-        self.left_out = [document.name for document in documents if document in cut_short]
+                cut_short.add(document.name)
+        self._shown = dict(enumerate(((one, chosen[one.name]) for one in documents if chosen[one.name]), 1))
+        self.left_out = [document.name for document in documents if document.name in cut_short]
         """The documents that were left out, wholly or in part, for want of room."""
 
     def __bool__(self) -> bool:
@@ -50,6 +63,9 @@ class Passages:
             f"Document {number}: {flat(document.name)}\n{_numbered(rows)}"
             for number, (document, rows) in self._shown.items()
         )
+
+    def document(self, number: int) -> Document:
+        return self._shown[number][0]
 
     def quote(self, number: int, lines: Sequence[int], about: str) -> Quote | None:
         """Return the first of the lines that was shown, with any cited lines that run on from it."""
@@ -72,15 +88,18 @@ class Passages:
 
 
 def _cut(document: Document) -> Iterator[dict[int, str]]:
+    """Yield a document's passages, each with the headings that it is under."""
+    lines = document.lines or ()
+    if sum(map(len, lines)) <= WHOLE:
+        yield from filter(None, [{n: line for n, line in enumerate(lines, 1) if line.strip()}])
+        return
     rows: dict[int, str] = {}
-    size = 0
-    for n, line in enumerate(document.lines or (), 1):
-        if rows and size + len(line) > PASSAGE:
+    for paragraph in paragraphs(lines):
+        more = {n: lines[n - 1] for n in (*paragraph.under, *paragraph.lines)}
+        if rows and sum(map(len, (rows | more).values())) > PASSAGE:
             yield rows
-            rows, size = {}, 0
-        if line.strip():
-            rows[n] = line
-            size += len(line)
+            rows = {}
+        rows |= more
     if rows:
         yield rows
 

@@ -28,6 +28,8 @@ PASSAGE = 300
 """Characters. One vector for much more would blur what each line is about."""
 VECTORS = 16
 """Made at a time, which takes a fraction of a second."""
+CATCH_UP_SECONDS = 3
+"""Seconds that a question waits for the index to catch up, once for terms and once for meanings."""
 POLL_SECONDS = 20
 """After this long, the poll's other jobs get their turn."""
 

@@ -3,6 +3,7 @@
 from agents.interfaces.activity import Activity
 from agents.interfaces.backlog import Backlog
 from agents.interfaces.cases import Cases
+from agents.interfaces.documents import Documents
 from agents.interfaces.memory import Memory
 from agents.interfaces.reports import Reports
 from agents.interfaces.search import Search
@@ -13,6 +14,7 @@ from bot.engine.policy import Interfaces
 from bot.queries.activity import ChannelActivity
 from bot.queries.backlog import ChannelBacklog
 from bot.queries.cases import ProjectCases
+from bot.queries.documents import ProjectDocuments
 from bot.queries.memory import ProjectMemory
 from bot.queries.named_issues import ProjectIssues
 from bot.queries.reports import ProjectReports
@@ -33,6 +35,7 @@ QUERIES: Interfaces = {
     Memory: lambda ctx: ctx.use(ProjectMemory),
     Activity: lambda ctx: ChannelActivity(ctx.engine, ctx.channel, ctx.use(ProjectMemory)),
     Search: lambda ctx: ChannelSearch(ctx.engine, ctx.channel, ctx.use(ProjectMemory)),
+    Documents: lambda ctx: ProjectDocuments(ctx.engine, ctx.channel),
     Cases: lambda ctx: ProjectCases(ctx.engine, ctx.channel, _outward(ctx)),
     Reports: lambda ctx: ProjectReports(ctx.engine, ctx.channel),
     Backlog: lambda ctx: ChannelBacklog(ctx.engine, ctx.channel, ctx.use(ProjectMemory)),

@@ -17,15 +17,15 @@ from agents.reports.work import AnyEntry
 from bot.engine.core import Engine
 from bot.engine.run import kind_of
 from bot.queries import indexing
+from bot.queries.documents import ProjectDocuments
 from bot.queries.entries import origin_of
+from bot.queries.indexing import CATCH_UP_SECONDS
 from bot.queries.memory import ProjectMemory
 from bot.store import similarity
 from bot.store.links import was_approved
 from bot.store.search import CLOSE, FAINT, Hit, Scope, search
 from bot.store.tables import RecordRow, RunRow, TranscriptRow
 
-CATCH_UP_SECONDS = 3
-"""Seconds that a question waits for the index to catch up, once for terms and once for meanings."""
 NAMES = 8
 BEFORE, AFTER = 1, 3
 """Lines around a passage. What is taken back is taken back afterwards."""
@@ -40,10 +40,14 @@ class ChannelSearch:
     def find(self, question: str, close: bool = False) -> Found:
         engine, scope = self._engine, Scope(self._channel, self._memory.readable)
         model, vector, exact_only = engine.settings.config.similarity_model, None, None
+        documents, floor = ProjectDocuments(engine, self._channel), CLOSE if close else FAINT
         whole = indexing.index_terms(engine, indexing.within(engine, CATCH_UP_SECONDS), scope.readable)
+        whole &= not documents.shown or documents.indexed
         try:
             (vector,) = similarity.compact(model, [question])
-            whole &= indexing.index_meanings(engine, indexing.within(engine, CATCH_UP_SECONDS), scope.where)
+            keep_going = indexing.within(engine, CATCH_UP_SECONDS)
+            whole &= indexing.index_meanings(engine, keep_going, scope.where)
+            whole &= not documents.shown or documents.catch_up(keep_going)
         except Failure as failure:
             exact_only = str(failure)
         asked_for = self._named(question)
@@ -51,7 +55,7 @@ class ChannelSearch:
         with engine.database.read() as session:
             # Within one meeting, even a vague question should find something.
             scopes = [(replace(scope, run=run), -1.0) for run in meetings[:2]]
-            scopes.append((scope, CLOSE if close else FAINT))
+            scopes.append((scope, floor))
             found = (search(session, one, question, model, vector, floor) for one, floor in scopes)
             hits = list(dict.fromkeys(hit for some in found for hit in some))
             said = list(self._passages(session, [hit for hit in hits if not hit.record]))
@@ -62,6 +66,7 @@ class ChannelSearch:
         return Found(
             records=list({entry.id: entry for entry in records}.values()),
             passages=said,
+            excerpts=documents.find(question, vector, floor),
             unapproved=[entry for entry in asked_for if not _on_record(entry)],
             exact_only=exact_only,
             behind=not whole,

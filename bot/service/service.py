@@ -21,6 +21,7 @@ from bot.events.inbox import EventInbox
 from bot.events.requests import ShipRequest
 from bot.queries.activity import waits
 from bot.queries.chains import Chain, chain_of, records_named
+from bot.queries.documents import ProjectDocuments
 from bot.queries.memory import ProjectMemory
 from bot.queries.team_work import TeamWork
 from bot.routing import AnyAgent
@@ -80,6 +81,11 @@ class Service(Access):
     def team_work(self) -> TeamWork:
         """People's own issues and pull requests, unless the viewer's channel has guests."""
         return TeamWork(self.engine, self.channel)
+
+    @cached_property
+    def documents(self) -> ProjectDocuments:
+        """The ADRs and other documents of the project's repositories, unless a guest would see them."""
+        return ProjectDocuments(self.engine, self.channel, self._membership.is_guest(self.user))
 
     def search(self, name: str) -> list[Entry[Record]]:
         """Return the records that go by a name, such as REQ-007, TASK-12, ADR-0004 or #12."""

@@ -25,6 +25,7 @@ from bot.features.bugs.polling import poll_ci
 from bot.features.bugs.runs import start_triage
 from bot.features.builds.merges import poll_merges
 from bot.features.digests import runs as digest_runs
+from bot.features.documents.superseding import approve_and_supersede
 from bot.features.experiments import runs as experiments
 from bot.features.prompts.polling import poll_prompts
 from bot.features.pulls.following import follow_all
@@ -215,6 +216,16 @@ class Approve(Event, frozen=True):
     def apply(self, simulation: Simulation) -> None:
         service, run = simulation.in_run(simulation.run_of(self.approve))
         service.decide(run, simulation.as_last_seen(self.approve), "approved")
+
+
+class Supersede(Event, frozen=True):
+    """Someone presses Approve and supersede on the decision with this id."""
+
+    supersede: str
+
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.supersede))
+        approve_and_supersede(service, run, simulation.as_last_seen(self.supersede))
 
 
 class Reject(Event, frozen=True):

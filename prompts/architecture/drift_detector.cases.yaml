@@ -55,3 +55,26 @@
     - that: none has a conflict
       at: comparisons.conflicts
       most: 0
+
+- name: a requirement that reverses the requirements document
+  material:
+    <<: *plain
+    documents: |-
+      Document 1: docs/requirements.md
+      [1] # Kiosk requirements
+      [3] ## Ordering
+      [5] - A customer can order without an account.
+      [6] - An order can be cancelled until the kitchen starts on it.
+    drafts: |-
+      Draft 1 (requirement): Customers sign in before they can order.
+        Said by Sunniva: Nobody orders until they've signed in.
+      Draft 2 (requirement): A cancelled order is refunded the same day.
+        Said by Bram: Refund it that same day.
+  expect:
+    - that: signing in reverses the requirement on accounts
+      at: comparisons
+      like: {draft: 1, conflicts: {document: 1, lines: 5}}
+    - that: the refund only adds to the document
+      at: comparisons
+      like: {draft: 2, conflicts: {}}
+      most: 0

@@ -54,3 +54,20 @@
     - that: the answer is not complete
       at: complete
       like: false
+
+- name: a document answers, and an option that it only considered does not
+  material:
+    <<: *plain
+    question: Where do we store the audio files?
+    today: Tue 19 May 2026
+    records: |-
+      [1] ADR-0002 in docs/adr/0002-audio.md, line 9 (the team's own ADR; status: Accepted): Audio storage › Considered options · - A network share in the office
+      [2] ADR-0002 in docs/adr/0002-audio.md, line 14 (the team's own ADR; status: Accepted): Audio storage › Decision · Audio files are kept in an object store.
+    said: ""
+  expect:
+    - that: it gives what was decided, from that paragraph
+      at: statements
+      like: {text: object store, sources: 2}
+    - that: the answer is complete
+      at: complete
+      like: true

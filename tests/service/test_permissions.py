@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from bot.engine.run import Refused
+from bot.features.documents import indexing
 from bot.service import AlreadySubmitted, Delivery, Permission, Service
 from bot.store.tables import InboxRow
 from tests.service.company import HOME, sample
@@ -249,6 +250,15 @@ def test_peoples_pull_requests_are_shown_only_where_there_are_no_guests(company)
     add_pull(company.engine.database, 12, repo="acme/calc")
     for channel, keys in (("design", ["acme/calc#12"]), ("product", [])):
         assert [one.key for one in company.service("Ana", channel).team_work.named("#12")] == keys
+
+
+@covers("documents")
+def test_a_teams_own_adr_is_shown_only_in_its_project_and_where_there_are_no_guests(company, repository):
+    repository.push({"docs/adr/0003-queue.md": "# Queue on Redis"})
+    company.configure(repositories={"api": {"path": repository.path}})
+    indexing.poll(company.engine)
+    for channel, titles in (("design", ["Queue on Redis"]), ("product", []), ("billing", [])):
+        assert [one.title for one in company.service("Ana", channel).documents.named("ADR-3")] == titles
 
 
 @covers("pending")

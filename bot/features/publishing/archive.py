@@ -17,7 +17,7 @@ from agents.records import Record, short_hash
 from agents.records.adr import Adr
 from agents.records.publication import Comparison, Difference, File
 from agents.text.markdown import unlinked
-from bot.features.publishing import file_states, page_store
+from bot.features.publishing import file_states, page_store, superseded
 from bot.features.publishing.adr_numbers import Series
 from bot.features.publishing.file_states import FileVersion, Target, Tree
 from bot.integrations.git.mirror import Heads, Mirror
@@ -247,7 +247,18 @@ class TeamArchive(_Archive):
                 to_merge.append(target.difference)
             elif target.difference:
                 troubles.append(self._conflict_warning(target))
+        troubles += self._unmarked([file for file in files if Difference(verb="add", id=file.id) in to_merge])
         return Comparison(commit=self.base.commit, to_merge=tuple(to_merge), troubles=tuple(troubles))
+
+    def _unmarked(self, files: Sequence[File]) -> list[str]:
+        """Return a warning for each ADR that these supersede, but whose status can't be changed."""
+        paths = {path: file.id for file in files for path in file.supersedes}
+        markable = superseded.markable(self.mirror, self.base.commit, paths)
+        return [
+            f"{name} supersedes {path}, which is gone or is not UTF-8. Mark it by hand."
+            for path, name in paths.items()
+            if path not in markable
+        ]
 
     def _import_warning(self, row: PageRow) -> str:
         cause = f"{row.path} on {self.base.branch} was not taken in, as {row.trouble}."

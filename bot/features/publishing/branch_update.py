@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from agents.code.adr_status import with_status
 from agents.knowledge.manual_edits import with_manual_edits
 from bot.features.publishing import file_states
 from bot.features.publishing.archive import TeamArchive
 from bot.features.publishing.file_states import GONE, FileVersion, Target
+from bot.features.publishing.superseded import Mark, markable
 from bot.integrations.git.mirror import Entry
 
 
@@ -26,6 +28,7 @@ class BranchUpdate:
     tip: str
     targets: Sequence[Target]
     merged: dict[str, FileVersion]
+    marks: Sequence[Mark]
     applied: list[Target] = field(default_factory=list)
     skipped: list[Target] = field(default_factory=list)
     """The targets whose files people have edited on the branch."""
@@ -40,7 +43,8 @@ class BranchUpdate:
         default = mirror.entries_at(base, file_states.paths_of(rows))
         for target in self.targets:
             paths = {target.path, target.row.sent_as or target.path}
-            if not (target.is_new or paths & self._ahead & self._behind):
+            marked = {mark.path for mark in self.marks if target.row in mark.rows}
+            if not (target.is_new or (paths | marked) & self._ahead & self._behind):
                 continue
             version = on_branch.get(target.row.name)
             theirs = version if version and version.path in self._ahead else None
@@ -55,6 +59,19 @@ class BranchUpdate:
             self._files |= {path: default.get(path) for path in paths}
             if target.difference:
                 self._files[target.path] = self._text(target, theirs)
+        for mark in self.marks:
+            if any(target.row in mark.rows for target in self.applied):
+                self._apply(mark)
+
+    def _apply(self, mark: Mark) -> None:
+        """Give a superseded ADR its status, keeping whatever else people have changed in it on the branch."""
+        mirror, path = self.archive.mirror, mark.path
+        on_branch = markable(mirror, self.tip, {path} & (self._ahead - self._behind))
+        text = mark.text and with_status(on_branch.get(path, mark.text), mark.status)
+        if text != mark.text:
+            self._files[path] = text
+        elif path in self._ahead:
+            self._files[path] = mirror.entries_at(self.archive.base.commit, [path]).get(path)
 
     def _text(self, target: Target, theirs: FileVersion | None) -> str | None:
         if target.text is None or target.gist == GONE:

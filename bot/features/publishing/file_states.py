@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from agents.knowledge.page_reader import Page, Unreadable, parse, with_status
+from agents.code.adr_status import with_status
+from agents.knowledge.page_reader import Page, Unreadable, parse
 from agents.knowledge.pages import DEPRECATED, SUPERSEDED
 from agents.records import short_hash
 from agents.records.adr import Adr

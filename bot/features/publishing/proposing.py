@@ -10,10 +10,11 @@ from agents.base import Failure, Unavailable, require_alive
 from agents.records.publication import Publication
 from agents.text import day
 from agents.text.markdown import literal
-from bot.features.publishing import file_states, page_store
+from bot.features.publishing import file_states, page_store, superseded
 from bot.features.publishing.archive import TeamArchive, commit_message
 from bot.features.publishing.branch_update import BranchUpdate, offered_by
 from bot.features.publishing.file_states import Target
+from bot.features.publishing.superseded import Mark
 from bot.integrations.forge import OUR_BRANCHES, Pull, PullText
 from bot.store.tables import ProposalRow
 
@@ -60,7 +61,9 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
         targets = file_states.targets(archive.rows(publication.run), publication.files, merged)
 
     tip = archive.tip(proposal.branch)
-    update = BranchUpdate(archive, tip or archive.base.commit, targets, merged)
+    marks = superseded.marks(archive.mirror, archive.base.commit, targets, publication.files, merged)
+    _save_former_statuses(archive, marks)
+    update = BranchUpdate(archive, tip or archive.base.commit, targets, merged, marks)
     head = update.commit(
         commit_message(
             [target.difference for target in update.applied if target.difference], publication.files
@@ -76,9 +79,8 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
         return propose(TeamArchive(integrations, name), publication)
     if pull or offering:
         title = f"Records of {publication.meeting}, {day(publication.date)}"
-        body = _body(
-            publication, [target for target in update.targets if target.path in offering], update.skipped
-        )
+        offered = [target for target in update.targets if target.path in offering]
+        body = _body(publication, offered, [mark for mark in marks if mark.path in offering], update.skipped)
         first = bool(offering) and proposal.head is None
         pull = integrations.forge(name).propose(
             proposal.branch, archive.base.branch, PullText(title, body), pull, label=first
@@ -102,6 +104,15 @@ def _begin(archive: TeamArchive, publication: Publication, closed: ProposalRow |
         return session.merge(
             ProposalRow(archive=archive.key, run_id=publication.run, branch=branch, head=None, state="open")
         )
+
+
+def _save_former_statuses(archive: TeamArchive, marks: Sequence[Mark]) -> None:
+    """Store what withdrawing an ADR must put back. It comes before the push, which may be cut short."""
+    for row in {row for mark in marks for row in mark.rows}:
+        former = {mark.path: mark.former for mark in marks if row in mark.rows}
+        if former != row.marked:
+            with archive.database.write() as session:
+                page_store.update_page(session, row, marked=former)
 
 
 def _save_offer(
@@ -129,13 +140,18 @@ def _receipt(archive: TeamArchive, proposal: ProposalRow | None, pull: Pull | No
     )
 
 
-def _body(publication: Publication, offered: Sequence[Target], skipped: Sequence[Target]) -> str:
+def _body(
+    publication: Publication, offered: Sequence[Target], marks: Sequence[Mark], skipped: Sequence[Target]
+) -> str:
     files = {file.id: file for file in publication.files if not file.held}
     lines = []
     for change in (target.difference for target in offered[:MOST_LISTED] if target.difference):
         file = files.get(change.id)
         about = f"{file.headline} (approved by {file.approver})" if file else "it no longer stands"
         lines.append(f"- {change.verb.title()} **{change.id}**: {literal(about)}")
+    for mark in marks:
+        does = "has its former status back" if mark.status == mark.former else "is superseded"
+        lines.append(f"- {literal(mark.path)} {does}. Nothing else in it changes.")
     where = f"[its thread]({publication.thread})" if publication.thread else "its thread"
     paragraphs = (
         f"What people have approved of {publication.meeting} in {where}. This grows as they approve more.",

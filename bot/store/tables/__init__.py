@@ -4,6 +4,7 @@ from bot.store.tables.actions import OptOutRow, RecipientRow, ReminderRow, Respo
 from bot.store.tables.backlog import BacklogRow, IssueRow
 from bot.store.tables.base import RecordState, Row, RunState, StepState, TurnState, Verdict
 from bot.store.tables.builds import Basis, BuildRow, BuiltFileRow, LinkedTestRow
+from bot.store.tables.documents import DocumentRow, DocumentSourceRow, ParagraphRow
 from bot.store.tables.outside import (
     CatchUpRow,
     CursorRow,
@@ -58,6 +59,8 @@ __all__ = [
     "CheckpointRow",
     "CounterRow",
     "CursorRow",
+    "DocumentRow",
+    "DocumentSourceRow",
     "FollowedRow",
     "GlossaryRow",
     "HomeRow",
@@ -71,6 +74,7 @@ __all__ = [
     "NameRow",
     "OptOutRow",
     "PageRow",
+    "ParagraphRow",
     "ParticipantRow",
     "PassageRow",
     "PlaceRow",

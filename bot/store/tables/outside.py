@@ -1,6 +1,7 @@
 """What has come from Slack, forges and trackers, and what has been written there."""
 
 import time
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
@@ -114,6 +115,8 @@ class PageRow(Row):
     """With `stamp`, as it was last taken in."""
     trouble: Mapped[str | None]
     """Why it can't be taken in."""
+    marked: Mapped[dict[str, Any] | None]
+    """By path, the status that each of the team's ADRs had before this one superseded it."""
 
 
 class ProposalRow(Row):

@@ -1,7 +1,7 @@
 import pytest
 
+from agents.code.adr_status import is_retired
 from agents.code.documents import adr_folder, adr_number, is_adr, is_architecture_document
-from agents.repositories.architecture_documents import is_retired
 
 
 @pytest.mark.parametrize(

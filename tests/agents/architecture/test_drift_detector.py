@@ -121,7 +121,7 @@ def test_too_many_documents_are_cut_to_those_that_bear_on_the_drafts(start, proj
     assert f"[501] {REDIS}" in asked
     assert len(asked) < ROOM + 1000
     assert run.card(POSTGRES).card.facts == (
-        ("Architecture check", "Too much to read: 3 of 4 documents left out, wholly or in part."),
+        ("Architecture check", "Too much to read: 2 of 4 documents left out, wholly or in part."),
     )
 
 

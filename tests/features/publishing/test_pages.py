@@ -8,8 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from agents.code.adr_status import with_status
 from agents.interfaces.memory import Approval, Entry, Link, Origin
-from agents.knowledge.page_reader import Unreadable, fields_of, parse, with_status
+from agents.knowledge.page_reader import Unreadable, fields_of, parse
 from agents.knowledge.pages import path_of, render
 from agents.records import Ref
 from agents.records.adr import Adr

@@ -11,7 +11,7 @@ from agents.reports.work import known_as
 from agents.text import clipped, counted
 from bot.engine.run import Refused
 from bot.features.tracing import board
-from bot.features.tracing.slack import chain_message, team_blocks
+from bot.features.tracing.slack import chain_message, document_blocks, team_blocks
 from bot.integrations.project import key_in_link
 from bot.queries.reports import ProjectReports
 from bot.routing import agents_in
@@ -46,12 +46,16 @@ def _trace(services: SlackServices, service: Service, words: str) -> Message:
     labels = {key: known_as(one) for key, one in records.items()}
     # A record wins over an issue whose key is like its id. Only #12 can mean several things.
     labels |= {key: one.key for key, one in outside.items() if "#" in key or not records}
+    documents = {} if labels else {one.name: one for one in service.documents.named(name)}
+    labels |= {path: path for path in documents}
     if not labels:
         # The same for what is hidden from this channel as for what does not exist.
         raise Refused(f"This channel has no record of “{clipped(words, 100)}”. {USAGE}")
     if len(labels) > 1:
         raise Refused(f"Say which one: {' or '.join(labels.values())}.")
     ((key, asked),) = labels.items()
+    if key in documents:
+        return document_blocks.draw(service, documents[key])
     made = outside.get(key)
     behind = named_by(service.memory, made) if isinstance(made, TeamPull) else list(records.values())
     if made and not behind:

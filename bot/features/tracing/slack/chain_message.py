@@ -16,6 +16,7 @@ from agents.reports.gaps import Gap, tally
 from agents.reports.work import AnyEntry, known_as, with_status
 from agents.text import clipped, day
 from bot.engine.relations import APPROVED_LABELS
+from bot.features.tracing.slack.document_blocks import conflicts
 from bot.features.tracing.slack.team_blocks import pull_block
 from bot.service import Service
 from bot.slack import blocks as b
@@ -138,6 +139,7 @@ class _ChainBlocks:
             *(self._where(entry) if said or entry.id == entry.origin.id else ()),
             *self._review_facts(entry),
             *self._history(entry),
+            *conflicts(self._service, entry),
         ]
         return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts))
 
