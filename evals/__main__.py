@@ -94,6 +94,21 @@ def series(
         _stop(str(error))
 
 
+@app.command()
+def matching(
+    folder: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="issues.jsonl, and each NAME.drafts.jsonl.")
+    ],
+    live: Live = False,
+    only: Annotated[str, typer.Option(metavar="GLOB", help="Score only drafts with such a name.")] = "*",
+) -> None:
+    """Score how often the issue that a draft repeats is among its candidates, and with --live, is named."""
+    from evals.matching import report
+
+    settings = _settings(live)
+    _print_scores(lambda: report(folder, only, settings))
+
+
 @app.command("live")
 def live_tier(
     only: Annotated[list[str] | None, typer.Option(help="Any of extraction,golden,review.")] = None,

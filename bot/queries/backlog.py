@@ -34,6 +34,8 @@ class ChannelBacklog:
 
     def similar(self, texts: Sequence[str], limit: int, home: str | None = None) -> list[list[Issue]]:
         homes = [one for one in self._homes if not home or one.lower() == home.lower()]
+        if home and not homes:
+            raise Failure(f"{home} is no longer where this project's tickets go.")
         if homes and self._has_guests:
             raise Failure(GUESTS)
         ranking = issue_search.ranking(self._database, self._model, [self._complete(one).id for one in homes])

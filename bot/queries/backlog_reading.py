@@ -22,6 +22,7 @@ from bot.store.tables import BacklogRow, IssueRow
 DESCRIPTION = 2000
 """Characters of each description that are kept."""
 FIRST_PAGES = 3
+FORGE = "forge"
 SWEEP_REST = 3600
 """Seconds from the end of one sweep to the start of the next."""
 OUT_OF_DATE = 600
@@ -30,9 +31,11 @@ OUT_OF_DATE = 600
 
 def homes_of(project: Project) -> dict[str, str]:
     """Return the homes that the project's tickets and bugs can go to, each with the name of its service."""
-    if project.tracker_key:
-        return {project.tracker_key: project.tracker_service}
-    return dict.fromkeys(project.hosted_repositories, "forge")
+    if not project.tracker_key:
+        return dict.fromkeys(project.hosted_repositories, FORGE)
+    # A private channel files a bug about failed CI in the repository itself.
+    triaged = (one.hosted_as for one in project.repositories.values() if one.triage_red_ci)
+    return {project.tracker_key: project.tracker_service, **dict.fromkeys(filter(None, triaged), FORGE)}
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,10 @@ class Reader:
             return None
         try:
             page = self.integrations.tracker(self.home).changes(cursor)
-        except Failure as failure:
+        except Exception as failure:
             now, asked = time.time(), failure.retry_after if isinstance(failure, Unavailable) else 0
             noted = {
-                "trouble": str(failure),
+                "trouble": str(failure) if isinstance(failure, Failure) else "Its answer made no sense.",
                 "late_since": state.late_since or now,
                 "wait_until": now + asked,
             }
@@ -160,4 +163,10 @@ def _store(session: Session, row: BacklogRow, page: Changes) -> None:
 
 def _as_kept(issue: Issue) -> Issue:
     """Leave out what the bot wrote, as that quotes a meeting, which may be forgotten."""
-    return replace(issue, description=cut(peoples_part(issue.description), DESCRIPTION))
+    description = cut(peoples_part(issue.description), DESCRIPTION)
+    return replace(issue, title=_storable(issue.title), description=_storable(description))
+
+
+def _storable(text: str) -> str:
+    """Replace what a database refuses, such as half an emoji. One such issue would stop its whole page."""
+    return text.replace("\0", " ").encode(errors="replace").decode()

@@ -14,6 +14,7 @@ from bot import transcripts
 from bot.local import Message
 from bot.slack import blocks as b
 from evals.speed.approval import approval
+from evals.speed.backlog import backlog
 from evals.speed.bot_process import BARE_BOLT, SLACK, TIMEOUT, BotProcess, start_bot
 from evals.speed.growth import actions, growth
 from evals.speed.idle import idle
@@ -122,6 +123,7 @@ MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
         actions,
         publishing,
         pull_review,
+        backlog,
         idle,
         workers,
     )

@@ -93,6 +93,10 @@ def _reply(request: Request) -> Json:
             return {"drafts": [{"draft": draft["draft"], "matches": []} for draft in drafts]}
         case "ClosuresReply":
             return {"settled": claims(1, item=1), "discussed": []}
+        case "TicketReply":
+            return {"title": sentence(chance, 8), "criteria": [sentence(chance, 16)]}
+        case "MatchReply":
+            return {"same": 1}
         case "AnswerReply":
             return {"statements": [], "complete": False}
         case "ClarifierReply":

@@ -99,7 +99,7 @@ class Project:
 def after(meetings: int) -> Iterator[Project]:
     """Yield a project that has had so many meetings, once its bot has posted the reports and is idle."""
     with TemporaryDirectory() as name:
-        folder, port = Path(name), _free_port()
+        folder, port = Path(name), free_port()
         build(folder, meetings)
         workspace = Workspace(folder / "slack")
         channel = workspace.channel(CHANNEL).id
@@ -144,6 +144,6 @@ def _cpu_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])

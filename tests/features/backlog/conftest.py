@@ -1,4 +1,5 @@
 import pytest
+from pydantic import SecretStr
 
 from bot.features.tickets.filing import Filing
 from bot.store import embedding
@@ -12,14 +13,15 @@ def script():
 
 
 @pytest.fixture
-def team_with(start_team, site, monkeypatch):
+def team_with(start_team, site, linear, monkeypatch):
     """Starts a project of the channels C1 and C2, in which shared words make texts alike."""
     monkeypatch.setattr(Filing, "timeout", 0)
     embedding.provide(fake_similarity.NAME, fake_similarity.SharedWords())
 
     def team_with(hub=None, others=None, model=fake_similarity.NAME, **project):
         projects = {"app": {"channels": ["C1", "C2"], **project}, **(others or {})}
-        return start_team(routing(), projects, site, hub, config={"similarity_model": model})
+        on_linear = {"linear_api_url": linear.url, "linear_api_key": SecretStr(linear.token)}
+        return start_team(routing(), projects, site, hub, {"similarity_model": model}, **on_linear)
 
     return team_with
 

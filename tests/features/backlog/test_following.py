@@ -9,7 +9,9 @@ from bot.features.backlog import following
 from bot.features.backlog.filling import Filler
 from bot.queries.backlog_reading import OUT_OF_DATE, SWEEP_REST
 from bot.store import backlog
+from bot.store.backup import back_up
 from bot.store.tables import BacklogRow, IssueRow
+from bot.store.transfer import copy_to
 from tests.store.contents import contents
 from tests.support.backlog import backlog_in, read_backlog
 from tests.support.tickets import file_ticket, poll_tracker, requirement
@@ -131,6 +133,23 @@ def test_a_filed_issue_that_is_deleted_is_not_found_after_the_sweep_and_then_cos
     assert len(site.requests) == 1
 
 
+@pytest.mark.both_databases
+def test_text_that_a_database_refuses_does_not_stop_the_fill(team, site):
+    site.seed([("Half an emoji \ud83d", "A\0B"), ("Whole", "")])
+    read_backlog(team.engine)
+    assert best(team, "emoji") == ["TASK-1"]
+
+
+def test_a_repository_that_gets_bugs_is_indexed_beside_the_projects_tracker(team_with, hub):
+    hub.seed([("CI is red", "")])
+    team = team_with(hub, jira="TASK", repositories={"api": {"github": "acme/api"}})
+    read_backlog(team.engine)
+    with pytest.raises(Failure, match="no longer"):
+        backlog_in(team.engine).similar(["CI"], 1, "acme/api")
+    team = team_with(hub, jira="TASK", repositories={"api": {"github": "acme/api", "triage_red_ci": True}})
+    assert best(team, "CI") == ["acme/api#1"]
+
+
 def test_a_rate_limit_is_waited_out(team, site, later):
     site.seed(chores(2))
     site.limit("search", 300)
@@ -182,3 +201,22 @@ def test_a_home_that_leaves_the_configuration_loses_its_index(team_with, site, m
     following.catch_up(team.engine)
     assert team.select(select(BacklogRow.id)) == []
     assert "Chore" not in str(contents(team.engine.database.url))
+
+
+def test_a_key_that_moves_to_another_tracker_is_read_anew(team_with, site, linear):
+    site.add_issue("ENG-7", "In Jira")
+    linear.seed([("In Linear", "")])
+    read_backlog(team_with(jira="ENG").engine)
+    team = team_with(linear="ENG")
+    read_backlog(team.engine)
+    assert keys(team) == ["ENG-1"]
+
+
+@pytest.mark.sqlite
+def test_the_index_survives_a_backup_and_a_move_to_postgresql(team, site, tmp_path, bare_postgres_url):
+    site.seed(chores(2))
+    read_backlog(team.engine)
+    back_up(team.engine.database.url, tmp_path / "backup.db")
+    counts = copy_to(tmp_path / "backup.db", bare_postgres_url)
+    assert (counts["backlogs"], counts["issues"]) == (1, 2)
+    assert contents(bare_postgres_url)["issues"] == contents(team.engine.database.url)["issues"]

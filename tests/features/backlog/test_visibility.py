@@ -82,6 +82,17 @@ def test_the_index_keeps_peoples_text_but_no_quote_of_a_meeting_and_no_credentia
     assert token not in index(team)
 
 
+@pytest.mark.parametrize("project", [{"linear": "ENG"}, {"repositories": {"api": {"github": "acme/api"}}}])
+def test_a_forgotten_meeting_has_no_words_in_the_index(team_with, hub, project):
+    team = team_with(hub, **project)
+    case = file_ticket(team, requirement(ARCHIVED))
+    read_backlog(team.engine)
+    case.forget()
+    read_backlog(team.engine)
+    assert backlog_in(team.engine).issue(case.place.key).status
+    assert "sixty seconds" not in index(team)
+
+
 @pytest.mark.parametrize(
     ("lines", "kept"),
     [
