@@ -1,14 +1,18 @@
 """Lists the merged pull requests and the tests that were built on a decision or a requirement."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agents.code.followed_tests import NamedTest
-from agents.records import Cite, Fact, Section
+from agents.interfaces.memory import Entry
+from agents.records import Cite, Fact, Record, Section
+from agents.records.requirement import Requirement
 from agents.text import clipped, counted
+from agents.text.credentials import masked
+from bot.engine.core import Engine
 from bot.store.links import LinkGraph
 from bot.store.tables import Basis, BuildRow, LinkedTestRow, TeamPullRow
 
@@ -30,27 +34,31 @@ class Built:
 
     @property
     def tally(self) -> str:
-        pulls, left = (
-            counted(len(self.pulls), "merged pull request"),
-            sum(not one.removed_by for one in self.tests),
-        )
+        pulls = counted(len(self.pulls), "merged pull request")
+        left = sum(not one.removed_by for one in self.tests)
         return f"{pulls} and {counted(left, 'test')}" if left else pulls
 
-    def sections(self, in_full: bool) -> list[Section]:
-        """Return the lists that have anything in them. Unless `in_full`, they have no repository's words."""
-        pulls: list[Fact] = [
-            (
-                Cite(id=pull.key, label=pull.key, url=pull.url),
-                f" {clipped(pull.title, 80) if in_full else ''}".rstrip() + f" ({BASES[basis]})",
-            )
-            for pull, basis in self.pulls
-        ]
-        tests: list[Fact] = [(_test_line(one),) for one in self.tests if in_full]
+    def sections(self, for_guests: bool) -> list[Section]:
+        """Return the lists that have anything in them. Guests get none of the repository's words."""
+        pulls = [_pull_line(pull, basis, for_guests) for pull, basis in self.pulls]
+        tests = [] if for_guests else [_test_line(one) for one in self.tests]
         return [
             Section(title=title, facts=tuple(facts[:MOST_LISTED]), more=len(facts[MOST_LISTED:]))
             for title, facts in (("Merged pull requests", pulls), ("Tests", tests))
             if facts
         ]
+
+
+def built_sections(engine: Engine, channel: str, entry: Entry[Record]) -> list[Section]:
+    """Return the lists for a record that the channel may see.
+
+    A requirement has only its tests, as its pull requests are stages of its chain.
+    """
+    with engine.database.read() as session:
+        built = built_for(LinkGraph(session), session, entry.id)
+    if isinstance(entry.record, Requirement):
+        built = replace(built, pulls=())
+    return built.sections(engine.frontend.has_guests(channel)) if built.pulls or built.tests else []
 
 
 def built_for(graph: LinkGraph, session: Session, name: str) -> Built:
@@ -101,6 +109,11 @@ def _forms(graph: LinkGraph, name: str) -> list[tuple[str, bool]]:
     ]
 
 
-def _test_line(row: LinkedTestRow) -> str:
-    test = clipped(str(NamedTest(row.path, row.name)), 150)
-    return f"{test} (deleted by #{row.removed_by})" if row.removed_by else test
+def _pull_line(pull: TeamPullRow, basis: Basis, for_guests: bool) -> Fact:
+    title = f" {clipped(pull.title, 80)}" if pull.title and not for_guests else ""
+    return Cite(id=pull.key, label=pull.key, url=pull.url), f"{title} ({BASES[basis]})"
+
+
+def _test_line(row: LinkedTestRow) -> Fact:
+    test = masked(clipped(str(NamedTest(row.path, row.name)), 150))
+    return (f"{test} (deleted by #{row.removed_by})" if row.removed_by else test,)

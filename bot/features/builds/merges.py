@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agents.code.diffs import FileDiff
-from agents.code.followed_tests import Fate, FollowedTests, NamedTest, follow_tests
+from agents.code.followed_tests import Fate, NamedTest, follow_tests
 from agents.code.weakening import parse_tests
 from bot.engine.core import Engine
 from bot.features.builds.basis import built_on
@@ -18,7 +18,8 @@ from bot.integrations.git.mirror import Mirror
 from bot.integrations.project import Integrations
 from bot.repeat import logging_failure
 from bot.store.database import batches
-from bot.store.tables import BuildRow, BuiltFileRow, LinkedTestRow, TeamPullRow
+from bot.store.links import LinkGraph
+from bot.store.tables import Basis, BuildRow, BuiltFileRow, LinkedTestRow, TeamPullRow
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +78,14 @@ class Merges:
             stored.examined = True
             if on_default:
                 _move_tests(session, pull, tests.fates)
-            self._link(session, pull, [file.path for file in diff if file.after is not None], tests)
+            records = built_on(session, pull, self._channels)
+            _link(
+                session, pull, records, [file.path for file in diff if file.after is not None], tests.written
+            )
+            showing = _runs_showing(session, records)
+        for run_id in showing:
+            with self.engine.change(run_id):
+                pass  # This has its thread drawn again.
 
     @cached_property
     def _channels(self) -> Collection[str]:
@@ -102,18 +110,30 @@ class Merges:
             return []
         return self._mirror.diff(start, pull.head)
 
-    def _link(self, session: Session, pull: TeamPullRow, paths: Sequence[str], tests: FollowedTests) -> None:
-        for record, basis in built_on(session, pull, self._channels).items():
-            its = {"record": record, "repo": pull.repo}
-            if session.get(BuildRow, (record, pull.repo, pull.number)):
-                continue  # The repository was taken out of the configuration, and put back.
-            session.add(BuildRow(**its, number=pull.number, basis=basis))
-            known = set(session.scalars(select(BuiltFileRow.path).filter_by(**its)))
-            if len(paths) <= MOST_FILES:
-                session.add_all(BuiltFileRow(**its, path=path) for path in paths if path not in known)
-            session.add_all(
-                LinkedTestRow(**its, number=pull.number, **one._asdict()) for one in tests.written
-            )
+
+def _link(
+    session: Session,
+    pull: TeamPullRow,
+    records: Mapping[str, Basis],
+    paths: Sequence[str],
+    tests: Sequence[NamedTest],
+) -> None:
+    for record, basis in records.items():
+        its = {"record": record, "repo": pull.repo}
+        if session.get(BuildRow, (record, pull.repo, pull.number)):
+            continue  # The repository was taken out of the configuration, and put back.
+        session.add(BuildRow(**its, number=pull.number, basis=basis))
+        known = set(session.scalars(select(BuiltFileRow.path).filter_by(**its)))
+        if len(paths) <= MOST_FILES:
+            session.add_all(BuiltFileRow(**its, path=path) for path in paths if path not in known)
+        session.add_all(LinkedTestRow(**its, number=pull.number, **one._asdict()) for one in tests)
+
+
+def _runs_showing(session: Session, records: Collection[str]) -> set[int]:
+    """Return the runs whose threads say what was built on these records: theirs, and their successors'."""
+    graph = LinkGraph(session)
+    rows = (graph.row(name) for record in records for name in (record, graph.successor(record)))
+    return {row.run_id for row in rows if row}
 
 
 def _move_tests(session: Session, pull: TeamPullRow, fates: Mapping[NamedTest, Fate]) -> None:

@@ -10,7 +10,7 @@ from bot.engine.core import Engine
 from bot.engine.run import Run
 from bot.queries.builds import Built, built_for
 from bot.slack import blocks as b
-from bot.slack.blocks import Block, Message
+from bot.slack.blocks import Message
 from bot.slack.card_controls import CardHook
 from bot.slack.cards import titled_list
 from bot.slack.feature import SlackFeature
@@ -25,14 +25,9 @@ class _ReversalCard(CardHook):
         return f"{usual} Built on it: {built.tally}." if built.pulls else usual
 
     def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
-        replaced = (
-            one.other for one in card_view.relations if one.outgoing and one.link.relation in REPLACING
-        )
-        builts = {name: _built(run, name) for name in replaced}
-        return [
-            *usual,
-            *(f"Built on {name}: {built.tally}." for name, built in builts.items() if built.pulls),
-        ]
+        replaced = [one.other for one in card_view.relations if one.effect and one.binding]
+        told = (f"Built on {name}: {built.tally}." for name in replaced if (built := _built(run, name)).pulls)
+        return [*usual, *told]
 
 
 def _notices(engine: Engine, run: Run) -> Parts:
@@ -40,9 +35,9 @@ def _notices(engine: Engine, run: Run) -> Parts:
     for name, how in _reversed(run):
         if (built := _built(run, name)).pulls:
             headline = f"⚠️ {name} {how}. Check what was built on it: {built.tally}."
-            sections = built.sections(in_full=not engine.frontend.has_guests(run.row.channel))
+            sections = built.sections(engine.frontend.has_guests(run.row.channel))
             lists = (part for section in sections for part in titled_list(section))
-            blocks: list[Block] = [b.rich(b.paragraph(b.words(headline, "bold")), *lists)]
+            blocks = [b.rich(b.paragraph(b.words(headline, "bold")), *lists)]
             parts[f"built on {name}"] = Part(Message(headline, blocks))
     return parts
 

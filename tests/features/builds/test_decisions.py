@@ -4,6 +4,7 @@ import pytest
 
 from agents.architecture import decision_checker as module
 from agents.architecture.decision_checker import decision_checker
+from bot.app import LAYOUTS
 from bot.features.builds.merges import poll_merges
 from bot.features.builds.slack import SLACK
 from bot.features.pulls.following import follow_all
@@ -100,6 +101,8 @@ def test_a_reversal_lists_what_was_built_until_it_is_undone(team, coder, script,
     poll_merges(team.engine)
     assert built_on(team, "DEC-001") == ({found.number: "review", named.number: "named"}, ["test_double"])
     assert notices(first) == "[]"
+    with first.view() as run:
+        assert "Built on it: 2 merged pull requests" in str(LAYOUTS.of(run).card(first.card("DEC-001")))
 
     later = drafts(team, decision("Amounts are floats."), supersedes="DEC-001")
     assert "Built on DEC-001: 2 merged pull requests and 1 test." in later.drawn

@@ -11,6 +11,7 @@ from bot.features.builds.merges import poll_merges
 from bot.features.pulls.following import follow_all
 from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
+from bot.queries.builds import built_sections
 from bot.routes import ROUTING
 from bot.store.tables import BuildRow, BuiltFileRow, LinkedTestRow, RecordRow, RevisionRow, RunRow
 from tests.features.builds.merging import PATH, TEST, agrees, built_on, merges
@@ -81,6 +82,14 @@ def test_a_moved_and_renamed_test_stays_linked_though_the_poll_has_not_read_the_
     assert text.startswith("Emptied: test_twice, a test of REQ-001")
 
 
+def test_why_lists_a_deleted_test_as_such_and_shows_guests_none(team, coder, meeting):
+    merges(team, coder, "Tidy", {PATH: None})
+    (section,) = built_sections(team.engine, "C1", team.entry("REQ-001"))
+    assert section.facts == ((f"{PATH}::test_double (deleted by #2)",),)
+    team.frontend.with_guests.add("C1")
+    assert built_sections(team.engine, "C1", team.entry("REQ-001")) == []
+
+
 def test_a_revision_takes_the_tests_over_and_a_contradiction_frees_them(team, coder, meeting):
     agrees(team, requirement("Exports take a minute at most."), revises="REQ-001")
     ((_, text),) = findings(team, coder, {PATH: None})
@@ -110,7 +119,7 @@ def test_a_private_channels_requirement_is_named_in_no_review(team, coder):
 def test_a_rejected_finding_neither_returns_nor_reaches_the_other_reviewers(team_with, coder, script):
     team = team_with(routes=routing([reviewer, requirement_guard]))
     agrees(team, requirement())
-    merges(team, coder, "REQ-001: double")
+    merges(team, coder, "REQ-001: double", poll=False)
     pull = coder.opens("Tidy", files={PATH: None})
     poll(team)
     team.reject("FND-001")

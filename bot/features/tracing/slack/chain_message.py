@@ -18,11 +18,12 @@ from agents.text import clipped, day
 from bot.engine.relations import APPROVED_LABELS
 from bot.features.tracing.slack.document_blocks import conflicts
 from bot.features.tracing.slack.team_blocks import pull_block
+from bot.queries.builds import built_sections
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.api import RateLimited
 from bot.slack.blocks import Block, Message
-from bot.slack.cards import attribution
+from bot.slack.cards import attribution, titled_list
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow
 
@@ -141,7 +142,12 @@ class _ChainBlocks:
             *self._history(entry),
             *conflicts(self._service, entry),
         ]
-        return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts))
+        return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts), *self._built(entry))
+
+    def _built(self, entry: AnyEntry) -> Iterator[Block]:
+        if isinstance(entry.record, Item) and not entry.targets("repeats"):
+            for section in built_sections(self._services.engine, self._service.channel, entry):
+                yield from titled_list(section)
 
     def _where(self, entry: AnyEntry) -> Iterator[Block]:
         if entry.done_on:
