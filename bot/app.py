@@ -19,6 +19,7 @@ from bot.features.actions import slack as actions
 from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
 from bot.features.builds import slack as builds
+from bot.features.code_reading import slack as code_reading
 from bot.features.digests import slack as digests
 from bot.features.documents import slack as documents
 from bot.features.experiments import slack as experiments
@@ -64,6 +65,7 @@ SLACK_FEATURES = (
     tickets.SLACK,
     match_cards.SLACK,
     documents.SLACK,
+    code_reading.SLACK,
     pulls.SLACK,
     builds.SLACK,
     bugs.SLACK,

@@ -17,6 +17,7 @@ from agents.knowledge.decision_logger import decision_logger
 from agents.knowledge.publisher import publisher
 from agents.project.alerts import alerts
 from agents.project.backlog_matcher import backlog_matcher
+from agents.project.code_reader import code_reader
 from agents.project.digest import digest
 from agents.project.issue_commenter import issue_commenter
 from agents.project.standup import standup
@@ -92,7 +93,7 @@ ROUTING = Routing(
             (evidence_checker, duplicate_finder, drift_detector),
         ],
         Discussion: [decision_logger, (evidence_checker, duplicate_finder, drift_detector)],
-        Approved(Requirement): [ticket_writer, backlog_matcher],
+        Approved(Requirement): [ticket_writer, (backlog_matcher, code_reader)],
         Asked(Action, "Make ticket"): [ticket_writer, backlog_matcher],
         Approved(Decision): [(adr_writer, issue_commenter)],
         Approved(Adr): [(diagram_updater, adr_marker)],

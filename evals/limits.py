@@ -77,6 +77,11 @@ LIMITS = {
     "Tickets": [
         Limit("Characters in a title", "agents.records.ticket.MAX_TITLE"),
         Limit("Acceptance criteria", "agents.records.ticket.MAX_CRITERIA"),
+        Limit("Files that a ticket lists", "agents.project.code_reader.MAX_FILES"),
+        Limit("Calls to read the code for a requirement", "agents.project.code_reader.CALLS"),
+        Limit("Characters of code in the first call", "agents.project.code_reader.FIRST_ROOM"),
+        Limit("Characters that each later call adds", "agents.project.code_reader.MORE_ROOM"),
+        Limit("Characters in a file that can be read", "agents.repositories.code_excerpts.LARGEST_FILE"),
         Limit(
             "Search for a ticket whose answer was lost", "bot.features.tickets.progress.LOOK_FOR", "seconds"
         ),

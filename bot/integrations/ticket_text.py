@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from agents.records import short_hash
-from agents.records.ticket import MAX_TITLE, Ticket
+from agents.records.ticket import MAX_TITLE, CodeFile, Ticket
 from agents.records.ticket_fields import ASSIGNEE, DUE, LABELS, PARENT
 from agents.records.transcript import Evidence
 from agents.text import clock
@@ -55,6 +55,8 @@ class Markup:
         if ticket.criteria:
             paragraphs.append(self.bold.format("Acceptance criteria"))
             paragraphs.append("\n".join(self.bullet + self.literal(one) for one in ticket.criteria))
+        if ticket.files:
+            paragraphs += [self.bold.format("Files"), "\n".join(map(self._file, ticket.files))]
         if ticket.evidence:
             paragraphs += [quotes, *map(self._quoted, ticket.evidence)]
         paragraphs += (self._linked(text, url) for text, url in ticket.links)
@@ -123,8 +125,12 @@ class Markup:
         when = f"line {said.line}" if said.start is None else clock(said.start)
         return self.quote + self.literal(f"“{said.quote}” — {said.speaker or 'Unknown speaker'}, {when}")
 
+    def _file(self, file: CodeFile) -> str:
+        label = self.literal(file.label)
+        return self.bullet + (self._linked(label, file.url) if file.url else label)
+
     def _linked(self, text: str, url: str) -> str:
-        return self.link.format(text=text, url=quote(url, ":/?&=%"))
+        return self.link.format(text=text, url=quote(url, ":/?&=%#"))
 
     def _line(self, pattern: str) -> str:
         before, after = map(re.escape, self.aside.split("{}"))

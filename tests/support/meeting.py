@@ -66,6 +66,10 @@ def triages(claude):
     return [request for request in claude.requests if request.title == "TriageReply"]
 
 
+def reading(**changes):
+    return {"search": [], "read": [], "files": [], "built": None, "untrue": []} | changes
+
+
 def drafts_in(request):
     return {int(n): text for n, text in re.findall(r"(?m)^Draft (\d+) \(.*?\): (.*)$", request.user)}
 
@@ -112,6 +116,8 @@ class Script:
         if request.title == "TicketReply":
             statement = re.search(r"(?m)^The approved .*?: (.*)$", request.user)[1]
             return {"title": statement.rstrip("."), "criteria": [statement]}
+        if request.title == "CodeReply":
+            return reading()
         if request.title == "TriageReply":
             return triage()
         if request.title == "MatchReply":

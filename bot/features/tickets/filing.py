@@ -35,7 +35,7 @@ class Filing:
         tracker = integrations.tracker(record.home, confidential=record.confidential)
         # A read that meets an outage can simply wait. The create would be left in doubt, for a person.
         tracker.require_reachable()
-        url = tracker.create(record, marker)
+        url = tracker.create(_without_private_files(integrations, record), marker)
         if integrations.database and (key := key_in_link(url)):
             with logging_failure(f"whether the index has {key}"):  # The issue exists, whatever happens here.
                 add_filed(integrations.database, Issue(key, url, record.title, ""))
@@ -58,7 +58,16 @@ def _update(integrations: Integrations, ticket: Ticket, key: str) -> str:
     tracker = integrations.tracker(ticket.home, confidential=ticket.confidential)
     _mark_overwritten(integrations, key)
     with repeatable():
-        return tracker.update(key, ticket)
+        return tracker.update(key, _without_private_files(integrations, ticket))
+
+
+def _without_private_files(integrations: Integrations, ticket: Ticket) -> Ticket:
+    """Return the ticket with only its home's own files, if that is a public repository."""
+    home = integrations.project.repository_hosted_as(ticket.home)
+    own = tuple(file for file in ticket.files if file.repository == home)
+    if not home or own == ticket.files or integrations.forge(home).is_private():
+        return ticket
+    return ticket.model_copy(update={"files": own})
 
 
 def _mark_overwritten(integrations: Integrations, key: str) -> None:

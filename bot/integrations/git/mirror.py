@@ -187,9 +187,13 @@ class Mirror:
         """Return how often each text file has each of these lower-case words, in one pass over the commit."""
         if not words:
             return {}
-        paths, patterns = self.entries(commit), (part for word in words for part in ("-e", word))
+        paths = self.entries(commit)
+        # One expression is several times faster than a list of fixed strings.
+        pattern = "|".join(re.sub(r"[\\.^$*+?()[{|]", r"\\\g<0>", word) for word in words)
         with _searching:
-            result = self._git.run("grep", "--threads=1", "-zIiFo", "--heading", "--break", *patterns, commit)
+            result = self._git.run(
+                "grep", "--threads=1", "-zIiEo", "--heading", "--break", "-e", pattern, commit
+            )
         if result.code > 1:
             raise failure("The repository could not be searched", result)
         found = {}

@@ -19,7 +19,7 @@
     - approve: REQ-001
   then:
     ran:
-      approved requirement: [ticket_writer, backlog_matcher]
+      approved requirement: [ticket_writer, backlog_matcher, code_reader]
       changed meeting records: [publisher]
     cards: {TKT-001: open}
     writes: [create PUB-001]
@@ -36,6 +36,15 @@
     - {approve: TKT-001, refused: had just been approved}
   then:
     writes: [create PUB-001, create TKT-001]
+
+- name: A ticket is filed with the files that it bears on
+  when:
+    - upload: export
+    - approve: REQ-001
+    - approve: TKT-001
+  then:
+    writes: [create PUB-001, create TKT-001]
+    sent: [invoices.py]
 
 - name: A rejected requirement leads nowhere
   critical: true

@@ -69,6 +69,7 @@ replies:
   ticket_writer: {title: Speed up the export, criteria: [An export finishes in time.]}
   backlog_matcher: {same: 0}
   issue_commenter: {affected: []}
+  code_reader: {search: [], read: [], files: [invoices.py], built: null, untrue: []}
   adr_writer:
     title: Postgres for the queue
     context: [{text: The queue needs a store., lines: [5]}]
