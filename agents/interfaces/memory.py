@@ -85,6 +85,8 @@ class PullState:
     status: str | None
     """Open, draft, merged or closed. One of the bot's own has none until it ends."""
     ended_at: float | None = None
+    ours: bool = False
+    """Whether the bot opened it."""
     stale: bool = False
     """Whether it is work on an earlier wording."""
 
@@ -123,7 +125,7 @@ class Entry(Generic[R_co]):
     weight: Weight = "key"
     """Its weight after its checks, and after any person's change."""
     pulls: tuple[PullState, ...] = ()
-    """People's pull requests that name it, or the issue that it has."""
+    """People's pull requests that name it or its issue. A linked issue brings the bot's own too."""
 
     @property
     def id(self) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from agents.base import Capabilities
 from agents.interfaces.memory import REPLACING, Entry, Memory
 from agents.records.adr import Adr
+from agents.records.backlog import IssueComment
 from agents.records.diagram import DiagramChange
 from agents.records.experiments import OpenDecision, Opening
 from agents.records.item import Item
@@ -23,7 +24,7 @@ from agents.records.verdict import Verdict
 from agents.reports.gaps import Gap, gaps, utc_today
 from agents.reports.work import BUILT_ON, AnyEntry, Work
 
-STAGES = (Adr, DiagramChange, Ticket, Task)
+STAGES = (Adr, DiagramChange, IssueComment, Ticket, Task)
 """What is followed down from a record, in order. Plans and pull requests are found through their task."""
 FOLLOW_UPS = ("repeats", "closes")
 """A record that does one of these to another is part of that other's chain."""
@@ -63,7 +64,8 @@ def trace(memory: Memory, asked: AnyEntry, *others: AnyEntry) -> Chain:
 
 
 def _at_the_same_issue(memory: Memory, entry: AnyEntry) -> list[AnyEntry]:
-    there = memory.placed_as(entry.placed.key) if entry.placed and isinstance(entry.record, Ticket) else ()
+    at_an_issue = isinstance(entry.record, Ticket | IssueComment)
+    there = memory.placed_as(entry.placed.key) if entry.placed and at_an_issue else ()
     return [one for one in there if one.state == "approved" and one.current]
 
 

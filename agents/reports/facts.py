@@ -90,8 +90,11 @@ def is_delivered(one: AnyEntry | PullFor) -> bool:
 def status_line(one: AnyEntry | PullFor, ctx: Context) -> Fact:
     if isinstance(one, PullFor):
         return _pull_line(one.pull, one.records, ctx)
+    status = one.placed.status if one.placed else ""
+    if isinstance(one.record, Ticket) and one.record.linked:
+        return record_line(one, ctx, ", ".join(filter(None, (f"linked to {one.record.source}", status))))
     fresh = "filed" if isinstance(one.record, Ticket) else "opened"
-    return record_line(one, ctx, (one.placed.status or fresh) if one.placed else "")
+    return record_line(one, ctx, (status or fresh) if one.placed else "")
 
 
 def _pull_line(pull: TeamPull, records: Sequence[AnyEntry], ctx: Context) -> Fact:

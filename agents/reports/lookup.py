@@ -35,12 +35,11 @@ def keys_meant(words: str, repositories: Sequence[str]) -> list[str]:
 
 
 def named_by(memory: Memory, pull: TeamPull) -> list[AnyEntry]:
-    """Return the approved or filed records that a pull request is for."""
-    found = (
-        one for name in pull.names for one in (*memory.placed_as(name), memory.entry(name.upper())) if one
-    )
-    standing = {one.id: one for one in found if (one.approval or one.placed) and one.current}
-    return [one for one in standing.values() if any(named.key == pull.key for named in one.pulls)]
+    """Return the approved or filed records that a pull request is for: the current ones, if there are any."""
+    found = (one for name in pull.names for one in (*memory.placed_as(name), memory.entry(name.upper())))
+    standing = {one.id: one for one in found if one and (one.approval or one.placed)}
+    served = [one for one in standing.values() if any(named.key == pull.key for named in one.pulls)]
+    return [one for one in served if one.current] or served
 
 
 def _plain(words: str) -> str:

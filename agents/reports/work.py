@@ -68,16 +68,17 @@ class Work:
     def pulls(self, entry: AnyEntry) -> list[PullState]:
         """Return an entry's open or merged pull requests: the bot's own, and people's that name it."""
         ours = [
-            PullState(known_as(one), one.placed.url, one.placed.status, stale=bool(one.stale))
+            PullState(known_as(one), one.placed.url, one.placed.status, ours=True, stale=bool(one.stale))
             for one in self.shipped_pulls(entry)
             if one.placed
         ]
-        return [pull for pull in (*ours, *self.peoples_pulls(entry)) if pull.status != "closed"]
+        named = (pull for pull in self.named_in(entry) if pull.key not in {one.key for one in ours})
+        return [pull for pull in (*ours, *named) if pull.status != "closed"]
 
     def shipped_pulls(self, entry: AnyEntry) -> list[Entry[PullRequest]]:
         return self._shipped(entry, PullRequest)
 
-    def peoples_pulls(self, entry: AnyEntry) -> list[PullState]:
+    def named_in(self, entry: AnyEntry) -> list[PullState]:
         """Return the pull requests that name an entry, a repeat of it, or one of its tickets."""
         sources = self.sources_of(entry) if isinstance(entry.record, Ticket) else [entry]
         reworded = max(map(_reworded_at, sources), default=0)

@@ -26,7 +26,10 @@ def with_pulls(session: Session, project: Project, entries: list[Entry[Record]])
     def pulls_of(entry: Entry[Record]) -> tuple[PullState, ...]:
         by_id = naming.get(entry.id.lower(), []) if entry.id in ids else []
         by_key = naming.get(keys.get(entry.id, "").lower(), [])
-        return tuple(dict.fromkeys([*by_key, *(one for one in by_id if not _ended_before(one, entry))]))
+        found = dict.fromkeys([*by_key, *(one for one in by_id if not _ended_before(one, entry))])
+        # The bot's own are found through their tasks, but an issue can be shipped before it is linked.
+        linked = isinstance(entry.record, Ticket) and entry.record.linked
+        return tuple(one for one in found if linked or not one.ours)
 
     return [replace(one, pulls=pulls) if (pulls := pulls_of(one)) else one for one in entries]
 

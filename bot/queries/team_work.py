@@ -10,6 +10,7 @@ from functools import cached_property
 from sqlalchemy import ColumnElement, select
 
 from agents.interfaces.activity import TeamPull
+from agents.interfaces.memory import PullState
 from agents.interfaces.tracker import Issue
 from agents.records.bulletin import Span
 from agents.reports.lookup import keys_meant
@@ -39,10 +40,10 @@ class TeamWork:
             return None
         return next(iter(self._pulls(TeamPullRow.repo == repo, TeamPullRow.number == int(number))), None)
 
-    def pulls_naming(self, key: str) -> list[TeamPull]:
+    def pulls_naming(self, key: str) -> list[PullState]:
         with self._engine.database.read() as session:
             found = team_pulls.naming(session, self._project.hosted_repositories, [key])
-        return [pull for one in found.get(key.lower(), ()) if (pull := self.pull(one.key))]
+        return found[key.lower()] if found and not self._has_guests else []
 
     def pulls_moved(self, span: Span) -> list[TeamPull]:
         """Return those that were opened, merged or closed in the span."""

@@ -24,14 +24,15 @@ def naming(
 ) -> dict[str, list[PullState]]:
     """Return the pull requests that name each of these keys or ids, oldest first, by its lower case."""
     pull = TeamPullRow
-    query = select(PullNameRow.name, pull.key, pull.url, pull.state, pull.draft, pull.ended_at).join(pull)
+    query = select(PullNameRow.name, pull.key, pull.url, pull.state, pull.draft, pull.ended_at, pull.ours)
+    query = query.join(pull)
     # As an expression, so that SQLite starts from the names.
     query = query.where(pull.repo.concat("").in_([repo.lower() for repo in repositories]))
     found = defaultdict(list)
     for some in batches(sorted({name.lower() for name in names})):
         rows = session.execute(query.where(PullNameRow.name.in_(some)).order_by(pull.opened_at, pull.number))
-        for name, key, url, state, draft, ended_at in rows:
-            found[name].append(PullState(key, url, status_of(state, draft), ended_at))
+        for name, key, url, state, draft, ended_at, ours in rows:
+            found[name].append(PullState(key, url, status_of(state, draft), ended_at, ours))
     return dict(found)
 
 

@@ -2,8 +2,9 @@
 
 import time
 
+from agents.records.ticket import Linked, Ticket
 from bot.store.tables import PullNameRow, TeamPullRow
-from tests.support.history import GITHUB
+from tests.support.history import GITHUB, JIRA
 
 
 def team_pull(number, repo="acme/calc", state="open", **changes):
@@ -26,3 +27,10 @@ def add_pull(database, number, *names, repo="acme/api", **changes):
         session.add(team_pull(number, repo, **changes))
         session.flush()
         session.add_all(PullNameRow(repo=repo, number=number, name=name.lower()) for name in names)
+
+
+def link(past, source, key, status="To Do", done=False):
+    """Add a ticket to a `History` that is linked to an existing issue."""
+    linked = Linked(key=key, url=f"{JIRA}/{key}", comment=False)
+    ticket = Ticket(title="Speed up exports", source=source, linked=linked, built_on=past.on(source))
+    return past.place(past.add(source, ticket, "ticket_writer"), key, linked.url, status, done)

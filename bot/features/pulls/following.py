@@ -12,7 +12,7 @@ from agents.interfaces.activity import DAY
 from agents.records import short_hash
 from bot.engine.core import Engine
 from bot.features.pulls.repository import MAX_DESCRIPTION, details_of, is_ours
-from bot.features.pulls.subjects import subjects_of
+from bot.features.pulls.subjects import shipped_for, subjects_of
 from bot.integrations.forge import HostedForge, PullDetails
 from bot.repeat import logging_failure
 from bot.settings import Project
@@ -79,9 +79,13 @@ class _Follower:
         read_to = max((one.updated_at for one in listed), default=time.time() - LOOK_BACK)
         self._note_authors(pulls)
         for some in batches(pulls, IN_A_WRITE):
-            named = [(pull, subjects_of(pull, self.repo, self.projects)) for pull in some]
+            with self.engine.database.read() as session:
+                names = [
+                    subjects_of(one, self.repo, self.projects) | shipped_for(session, one) for one in some
+                ]
             with self.engine.database.write() as session:
-                _renew_reports(session, {n for one in named for n in self._store(session, *one, news_since)})
+                for pull, its_names in zip(some, names, strict=True):
+                    _renew_reports(session, self._store(session, pull, its_names, news_since))
         with self.engine.database.write() as session:
             session.merge(FollowedRow(repo=self.repo, read_to=read_to, homes=homes))
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
 from agents.records.minutes import Action, Decision
 from agents.records.pull import claims_in, names_in
 from agents.records.requirement import Requirement
+from agents.records.task import Task
 from agents.records.ticket import Ticket
 from bot.features.pulls.repository import MAX_DESCRIPTION, is_ours
 from bot.integrations.forge import PullDetails
 from bot.queries.named_issues import key_in
 from bot.settings import Project
+from bot.store.tables import RecordRow
 
 DIGITS = {kind.prefix: 3 for kind in (Requirement, Action, Ticket, Decision)} | {"ADR": 4}
 """How many digits each of our own names is padded to."""
@@ -31,6 +36,15 @@ def subjects_of(pull: PullDetails, repo: str, projects: Sequence[Project]) -> se
     mentioned = set(_in_full(names_in(*words), repo, projects))
     grounds = {name for name in mentioned if name.startswith(GROUNDS)}
     return claimed | grounds if claimed - grounds else mentioned
+
+
+def shipped_for(session: Session, pull: PullDetails) -> set[str]:
+    """Return the key or id that `/ship` was given, in lower case, if it opened this pull request."""
+    if not is_ours(pull):
+        return set()
+    task = RecordRow.kind == Task.kind, RecordRow.body["branch"].as_string() == pull.branch
+    sources = session.scalars(select(RecordRow.body["source"].as_string()).where(*task))
+    return {source.lower() for source in sources if source}
 
 
 def _in_full(names: Iterable[str], repo: str, projects: Sequence[Project]) -> Iterator[str]:

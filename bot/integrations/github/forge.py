@@ -14,7 +14,7 @@ from bot.integrations.errors import Refusal
 from bot.integrations.forge import Pull, PullDetails, PullText, Remark, State, already_open
 from bot.integrations.git.mirror import Remote
 from bot.integrations.github import access
-from bot.integrations.github.api import GitHubApi, author_of
+from bot.integrations.github.api import PAGE, GitHubApi, author_of
 from bot.integrations.github.checks import GitHubChecks
 from bot.integrations.github.tracker import GitHubTracker
 from bot.integrations.http import Json, host
@@ -90,9 +90,13 @@ class GitHub:
 
         One that changes meanwhile moves to the front, which repeats another and skips none.
         """
-        purpose = f"list the pull requests of {self.name}"
-        pulls = self.api.each("/pulls", purpose, state="all", sort="updated", direction="desc")
-        recent = takewhile(lambda pull: _moment(pull["updated_at"]) >= since, pulls)
+        order = {"state": "all", "sort": "updated", "direction": "desc"}
+        pulls = self.api.each(
+            "/pulls", f"list the pull requests of {self.name}", None, verbatim=False, **order
+        )
+        recent = list(takewhile(lambda pull: _moment(pull["updated_at"]) >= since, pulls))
+        for page in range(2, len(recent) // PAGE + 2):
+            self.api.forget("/pulls", **order, per_page=PAGE, page=page)  # Each is some megabytes.
         return list({pull["number"]: self._details(pull) for pull in recent}.values())
 
     def full_name(self, login: str) -> str:

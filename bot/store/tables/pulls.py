@@ -58,7 +58,7 @@ class TeamPullRow(Row):
 
 
 class PullNameRow(Row):
-    """An issue or a record that a person's pull request is for. A stranger's has none until it is merged."""
+    """An issue or a record that a pull request is for. A stranger's has none until it is merged."""
 
     __tablename__ = "pull_names"
     __table_args__ = (

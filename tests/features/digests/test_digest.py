@@ -11,7 +11,7 @@ from tests.support.bulletins import ROUTES, digest_text, run_job, said
 from tests.support.databases import stored
 from tests.support.history import History, configured
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS
-from tests.support.team_pulls import add_pull
+from tests.support.team_pulls import add_pull, link
 from tests.support.threads import thread
 
 BO = Person(name="Bo", user="bo")
@@ -176,14 +176,14 @@ def test_forgetting_reaches_a_wording_that_was_edited_out(team):
 def test_a_persons_pull_request_is_news_if_it_is_for_something_on_record(start_team, clock):
     team = start_team(ROUTES, configured("C1", "C2").projects, anthropic_api_key=None)
     past = History(database := team.engine.database, "C1")
-    past.ticket(past.requirement(past.meeting()), "TASK-240")
+    link(past, past.requirement(past.meeting()), "TASK-240")
     draft = past.requirement(past.meeting(), "Undecided.", state="open")
     add_pull(database, 12, "TASK-240", state="merged")
     add_pull(database, 13, "TASK-9", draft)
     clock.to("2026-03-03 08:00")
     text = digest_text(team)
     assert "Pull requests:\n- acme/api#12 (merged): Stream the export — bo, for TASK-240" in text
-    assert "#13" not in text
+    assert "TASK-240 (linked to REQ-001, To Do)" in text and "#13" not in text
     clock.to("2026-03-04 08:00")
     assert digest_text(team) is None
     add_pull(database, 14, "TASK-240")

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from agents.records.bulletin import Span
+from agents.records.task import Task
 from bot.features.pulls.following import follow_all
 from bot.queries.reports import ProjectReports
 from bot.store.backup import back_up
@@ -14,6 +15,7 @@ from bot.store.transfer import copy_to
 from tests.support.databases import stored
 from tests.support.history import History
 from tests.support.standins.github import Pull
+from tests.support.team_pulls import link
 
 DAY = 86_400
 
@@ -84,10 +86,22 @@ def test_an_issue_that_is_linked_later_brings_its_pull_requests_to_every_record(
     opens("TASK-240", state="merged", days_ago=30)
     follow_all(team.engine)
     for text in ("Exports are quick.", "Exports are streamed."):
-        past.ticket(past.requirement(past.meeting(), text), "TASK-240", "Done", done=True)
+        link(past, past.requirement(past.meeting(), text), "TASK-240", "Done", done=True)
     assert (reported(team, "gaps").total, reported(team, "breakdown").counts) == (0, {"done": 2})
     chain = team.service().trace("TKT-002")
     assert {one.id for one in chain.entries} == {"REQ-001", "TKT-001", "REQ-002", "TKT-002"}
+
+
+def test_an_issue_that_was_shipped_before_it_was_linked_has_that_pull_request(team, past, opens):
+    branch = "countersign/task-240-stream-1a2b3c"
+    past.add(
+        past.meeting(), Task(title="Stream", source="TASK-240", repository="calc", branch=branch), "ship"
+    )
+    opens(head=branch, head_repo="acme/calc")
+    linked = link(past, past.requirement(past.meeting()), "TASK-240")
+    assert "In review · TASK-240 (To Do) · acme/calc#1 (open)" in reported(team, "breakdown").first[0]
+    past.ship(linked, 1, repository="calc")
+    assert reported(team, "breakdown").first[0].count("acme/calc#1") == 1
 
 
 def test_a_merge_is_no_progress_on_a_later_wording_or_a_later_record(team, past, opens):

@@ -2,12 +2,13 @@
 
 import pytest
 
+from agents.records.backlog import IssueComment, KnownIssue
 from bot.slack import blocks as b
 from tests.support.backlog import issue, put_in_backlog
 from tests.support.history import GITHUB, JIRA, History, configured
 from tests.support.meeting import TIMELY
 from tests.support.slack.driver import Thread, in_order
-from tests.support.team_pulls import add_pull
+from tests.support.team_pulls import add_pull, link
 
 
 @pytest.fixture
@@ -142,9 +143,9 @@ def test_why_links_a_real_meetings_record_to_its_thread(slack, start):
 
 def test_why_shows_peoples_own_issues_and_pull_requests(slack, start, engine, team, database, past):
     theirs = issue("TASK-9", "Tell <!channel>", status="In Review", assignee="Sam Lee")
-    put_in_backlog(engine, theirs)
+    put_in_backlog(engine, theirs, issue("TASK-240", "Their words", status="In Progress", assignee="Sam"))
     start(http=True, config=configured(slack.channel.id, team.id))
-    past.ticket(past.requirement(past.meeting()), "TASK-240", "In Progress")
+    link(past, past.requirement(past.meeting()), "TASK-240", "In Progress")
     past.ticket(past.requirement(past.meeting(channel=slack.channel.id), "Guests export."), "TASK-241")
     add_pull(database, 12, "TASK-240", "TASK-241", state="merged", title="Stream <!here>")
     add_pull(database, 13, "TASK-9", title="Tell them")
@@ -156,7 +157,7 @@ def test_why_shows_peoples_own_issues_and_pull_requests(slack, start, engine, te
         in_order(
             answer.words,
             "REQ-001  ·  requirement",
-            "TASK-240 (In Progress)",
+            "linked issue  ·  TASK-240 (In Progress)\nTheir words\nAssigned to Sam.",
             "acme/api#12  ·  pull request  ·  merged\nStream <!here>\nOpened by bo.",
             "TASK-240 is still open, although acme/api#12 is merged.",
         )
@@ -169,6 +170,17 @@ def test_why_shows_peoples_own_issues_and_pull_requests(slack, start, engine, te
             "acme/api#13  ·  pull request  ·  open\nTell them",
             "It is linked to no requirement",
         )
+    decision = past.decision(past.meeting(), "Nobody is told.", architectural=False)
+    comment = IssueComment(
+        issue=KnownIssue(key=theirs.key, url=theirs.url, title=theirs.title, summary=theirs.summary),
+        effect="cancels",
+        source=decision,
+        statement="",
+        built_on=past.on(decision),
+    )
+    past.place(past.add(decision, comment, "issue_commenter"), "TASK-9", theirs.url)
+    in_order(answer_to(slack, "why TASK-9", team, slack.ana).words, "Nobody is told.", "CMT-001", "api#13")
+    assert "DEC-001 cancels TASK-9" in answer_to(slack, "why DEC-001", team, slack.ana).words
 
     with_guests = answer_to(slack, "why REQ-002", slack.channel, slack.ana).words
     assert "acme/api#12  ·  pull request  ·  merged" in with_guests and "Stream" not in with_guests

@@ -6,11 +6,13 @@ from contextlib import suppress
 
 from agents.interfaces.memory import REPLACING, PullState
 from agents.records import Record
+from agents.records.backlog import IssueComment
 from agents.records.experiments import OpenDecision
 from agents.records.item import Item
 from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from agents.records.task import Task
+from agents.records.ticket import Ticket
 from agents.reports.chain import Chain
 from agents.reports.gaps import Gap, tally
 from agents.reports.work import AnyEntry, known_as, with_status
@@ -77,9 +79,16 @@ class _ChainBlocks:
         return blocks
 
     def _pulls(self) -> list[PullState]:
-        """Return people's pull requests for the chain, with a closed one only if it was asked for."""
-        work = self._chain.work
-        pulls = {pull.key: pull for entry in self._chain.entries for pull in work.peoples_pulls(entry)}
+        """Return the pull requests that name something in the chain, and have no record in it.
+
+        A closed one is shown only if it was asked for.
+        """
+        work, entries = self._chain.work, self._chain.entries
+        named = [pull for entry in entries for pull in work.named_in(entry)]
+        if isinstance(self._chain.asked.record, IssueComment):
+            named = [*self._service.team_work.pulls_naming(self._asked), *named]
+        shipped = set(map(known_as, entries))
+        pulls = {pull.key: pull for pull in named if pull.key not in shipped}
         return [pull for pull in pulls.values() if pull.status != "closed" or pull.key == self._asked]
 
     def _block(self, part: AnyEntry | PullState, whole_meeting: bool) -> Block:
@@ -119,13 +128,10 @@ class _ChainBlocks:
         return b.rich(b.paragraph(b.words(item.id, "bold"), b.words(text)))
 
     def _stage(self, entry: AnyEntry) -> Block:
-        mark = (
-            "👉 "
-            if entry.id == self._chain.asked.id and known_as(entry).lower() == self._asked.lower()
-            else ""
-        )
-        heading = [b.words(f"{mark}{entry.id}", "bold"), b.words(f"  ·  {_role(entry)}"), *_place(entry)]
-        parts = [b.paragraph(*heading, b.words(f"\n{clipped(entry.record.card().text, 300)}"))]
+        is_asked = entry.id == self._chain.asked.id and known_as(entry).lower() == self._asked.lower()
+        name = b.words(f"{'👉 ' * is_asked}{entry.id}", "bold")
+        heading = [name, b.words(f"  ·  {_role(entry)}"), *_place(entry)]
+        parts = [b.paragraph(*heading, b.words(f"\n{self._text(entry)}"))]
         if said := isinstance(entry.record, Item) or bool(entry.targets("closes")):
             for line in entry.record.evidence[:MAX_QUOTES]:
                 source = attribution(line.speaker, line.start, line.line)
@@ -143,6 +149,17 @@ class _ChainBlocks:
             *conflicts(self._service, entry),
         ]
         return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts), *self._built(entry))
+
+    def _text(self, entry: AnyEntry) -> str:
+        """Return a record's words. An issue's come from the index, which knows who may see them."""
+        record = entry.record
+        if isinstance(record, IssueComment):
+            return f"{record.source} {record.effect} {record.issue.key}."
+        key = _linked_key(entry)
+        if key and (issue := self._service.team_work.issue(key)):
+            assigned = f"\nAssigned to {clipped(issue.assignee.name, 60)}." if issue.assignee else ""
+            return clipped(issue.title, 300) + assigned
+        return clipped(record.card().text, 300)
 
     def _built(self, entry: AnyEntry) -> Iterator[Block]:
         if isinstance(entry.record, Item) and not entry.targets("repeats"):
@@ -176,11 +193,8 @@ class _ChainBlocks:
                 f"Drafted by {provenance.agent} ({'offline rules' if provenance.offline else how}).\n"
             )
         if provenance.editor and entry.state != "given":
-            yield from (
-                b.words(f"{'Edited' if provenance.agent else 'Added'} by "),
-                b.person(provenance.editor),
-            )
-            yield b.words(".\n")
+            act = "Linked" if _linked_key(entry) else "Edited" if provenance.agent else "Added"
+            yield from (b.words(f"{act} by "), b.person(provenance.editor), b.words(".\n"))
         if approval := entry.approval:
             at = dt.datetime.fromtimestamp(approval.at, self._zone)
             gone = entry.state == "withdrawn"
@@ -212,7 +226,13 @@ class _ChainBlocks:
 
 
 def _role(entry: AnyEntry) -> str:
-    return "said again" if entry.targets("repeats") else entry.record.kind
+    if entry.targets("repeats"):
+        return "said again"
+    return "linked issue" if _linked_key(entry) else entry.record.kind
+
+
+def _linked_key(entry: AnyEntry) -> str | None:
+    return entry.record.linked.key if isinstance(entry.record, Ticket) and entry.record.linked else None
 
 
 def _place(entry: AnyEntry) -> list[Block]:
