@@ -273,8 +273,8 @@ def test_a_pull_request_is_closed_and_keeps_its_words(github):
     assert (pull.state, pull.body) == ("closed", "Body")
 
 
-@pytest.mark.usefixtures("pull")
 def test_changes_leave_out_pull_requests_and_are_free_while_there_are_none(github, hub):
+    github.open_pull("topic", "main", "Title", "Body")
     issue, tracker = hub.add_issue("acme/api", "Slow exports"), github.tracker({})
     page = tracker.changes(tracker.changes(None).cursor)
     assert ([one.key for one in page.issues], page.more) == ([f"acme/api#{issue.number}"], False)

@@ -55,6 +55,7 @@ def test_edit_offers_people_and_the_epics_that_the_channel_may_see(slack, start,
     assert slack.wait(parents) == ["Not set", "TASK-1 Billing revamp"]
     assert slack.ana.submit({"Assignee": "Bo Lind", "Parent": "TASK-1 Billing revamp", "Labels": "q1"}) == {}
     in_order(thread.card(f"Do: {TIMELY}", "Labels: q1"), "Assignee: Bo Lind", "Parent: TASK-1")
+    thread.card(f"Do: {TIMELY}", "creates an issue in TASK")
     thread.click(slack.ana, "File", f"Do: {TIMELY}")
     thread.card(f"Do: {TIMELY}", "📍 TASK-4")
     assert [site.issues["TASK-4"].fields[id] for id in ("assignee", "parent")] == ["557058:1", "TASK-1"]
