@@ -14,6 +14,7 @@ from sqlalchemy.orm import aliased
 
 from agents.interfaces.activity import DAY, TeamPull
 from agents.interfaces.tracker import Issue
+from agents.records.backlog import IssueComment
 from agents.records.bug import Bug
 from agents.records.bulletin import Span
 from agents.records.minutes import Action
@@ -151,6 +152,7 @@ def _tracked_where(where: ColumnElement[bool]) -> ColumnElement[bool]:
     later, place = aliased(RecordRow), aliased(PlaceRow)
     overtaken = select(later.id).join(place, place.name == later.name)
     overtaken = overtaken.where(place.lookup == PlaceRow.lookup, later.id > RecordRow.id)
+    overtaken = overtaken.where(later.kind != IssueComment.kind)
     current = ~overtaken.correlate(PlaceRow, RecordRow).exists()
     own = select(PlaceRow.name).where(PlaceRow.name == RecordRow.name, where, current)
     return own.correlate(RecordRow).exists()

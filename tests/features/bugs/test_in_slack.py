@@ -63,3 +63,21 @@ def test_an_alert_is_read_wherever_its_app_has_put_the_words():
     }
     lines = ["New issue", "KeyError: 'id'", "Env: prod", "Seen 40 times", "Disk is full", "Host: db1", "Down"]
     assert full_text(alert).splitlines() == lines
+
+
+def test_a_bug_that_the_team_already_has_is_linked_from_home(slack, start, settings, site, script):
+    theirs = site.add_issue("TASK-9", "Off by one in the <!channel> export")
+    ready = connected(settings, {"app": {"channels": [slack.channel.id], "jira": "TASK"}}, site)
+    slack.guest.leave(slack.channel)
+    start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
+    script.first["MatchReply"] = [{"same": 1}]
+    root = slack.bo.say(slack.channel, "The export has 99 of 100 rows.")
+    slack.ana.shortcut(root, "report_bug")
+    talk = Thread(slack, root.channel, root.ts)
+    assert "File anyway" in talk.card(TITLE, "Looks like TASK-9, To Do.")
+    slack.ana.open_home()
+    slack.wait(lambda: slack.ana.home and "Comment with the quote" in slack.ana.home.words)
+    assert slack.ana.click(slack.ana.home, "Comment with the quote") is None
+    assert "Linked, with a comment." in talk.card(TITLE, "📍 TASK-9")
+    ((_, comment),) = theirs.comments
+    assert "99 of 100 rows" in comment and len(site.issues) == 1
