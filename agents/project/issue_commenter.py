@@ -60,8 +60,8 @@ class IssueCommenter(Agent[Decision, IssueComment]):
 
 
 def _home(ctx: Context) -> str:
-    """Return the tracker that may take this channel's words."""
-    if not (tracker := ctx.project.tracker()):
+    """Return the tracker that may take this channel's words, and whose issues it may be shown."""
+    if ctx.project.has_guests or not (tracker := ctx.project.tracker()):
         raise NothingToDo
     return tracker.home
 

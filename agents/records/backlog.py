@@ -54,8 +54,7 @@ class IssueComment(Record, frozen=True):
 
     kind = "issue comment"
     prefix = "CMT"
-    plural = "Comments on issues"
-    approve_label = "Comment"
+    plural = "Issue comments"
 
     issue: KnownIssue
     effect: Effect

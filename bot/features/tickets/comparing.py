@@ -31,9 +31,11 @@ class ComparisonPolicy(Policy):
     kinds = (Ticket,)
 
     def before_walk(self, run: Run) -> None:
-        """Compare a ticket again once the draft that it looked like has an issue, which it can link to."""
+        """Compare a ticket again if it has lost its issue, or the draft that it looked like has got one."""
         for row in filter(lambda row: _is_waiting(run, row), run.records.values()):
-            if (note := note_on(run, row)) and note.unfiled and run.session.get(PlaceRow, note.unfiled):
+            if not (note := note_on(run, row)):
+                continue
+            if note.verdict == "has its issue" or (note.unfiled and run.session.get(PlaceRow, note.unfiled)):
                 _compare_again(run, row)
 
     def on_review(self, run: Run, event: ReviewEvent) -> None:
@@ -83,7 +85,7 @@ def _is_waiting(run: Run, row: RecordRow) -> bool:
 
 
 def _compare_again(run: Run, row: RecordRow) -> None:
-    if row.leg_id and run.row.state == "active":
+    if row.leg_id and run.row.state == "active" and run.source_is_current(run.legs[row.leg_id]):
         run.legs[row.leg_id].finished = False
         if step := step_for(run, row):
             run.replace(step)

@@ -26,7 +26,8 @@ class MatchCard(CardHook):
     def buttons(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
         row, step = card_view.row, comparing.step_for(run, card_view.row)
         doubted = any(one.startswith(NOT_COMPARED) for one in card_view.warnings)
-        if step and (doubted or step.state in STOPPED) and (row.state, run.row.state) == ("open", "active"):
+        waits = (row.state, run.row.state) == ("open", "active") and not run.stale(row)
+        if step and waits and (doubted or step.state in (*STOPPED, "skipped")):
             usual = [*usual, b.button("Compare again", "again compare", row.run_id, step.id)]
         if not linking.offered_issue(run, card_view):
             return usual

@@ -247,6 +247,24 @@ def test_a_waiting_card_follows_the_backlog_and_costs_nothing_while_that_is_stil
     assert "TASK-300" not in case.drawn
 
 
+def test_a_ticket_that_was_drafted_before_there_was_a_comparison_gets_one(team):
+    case = approve_item(team.with_engine(routing=tickets.routing()), requirement())
+    assert not case.draft.warnings
+    recheck(team)
+    assert team.card("TKT-001").warnings == (LOOKS,)
+
+
+def test_a_ticket_that_gives_an_issue_back_is_compared_before_it_is_filed(team, script):
+    script.same = "nothing"
+    first = tickets.file_ticket(team)
+    later = approve_item(team, requirement(QUICKER), revising=[first])
+    script.same = TITLE
+    later.decide(later.source, "rejected")
+    later.decide(later.source, "reopened")
+    later.approve(later.source, as_new=True).drain()
+    assert LOOKS in later.draft.warnings
+
+
 def test_an_issue_that_was_hidden_since_it_was_indexed_is_neither_named_nor_written_to(team, theirs):
     case = approve_item(team, requirement())
     theirs.security = "Hidden"
