@@ -20,8 +20,8 @@ from bot.integrations.errors import Refusal
 from bot.integrations.http import Json
 from bot.integrations.jira import bodies, replies
 from bot.integrations.jira.api import ADVICE, AT_GATEWAY, JiraApi
-from bot.integrations.jira.cursor import Cursor
 from bot.integrations.jira.people import People
+from bot.integrations.passes import Pass
 from bot.integrations.ticket_text import WIKI, summary
 from bot.integrations.tracker import Changes, Comment, FullIssue, home_of
 from bot.settings import Project, Settings
@@ -101,15 +101,15 @@ class JiraTracker:
         return self._url(key)
 
     def changes(self, cursor: str | None) -> Changes:
-        place = Cursor.read(cursor)
+        place = Pass.read(cursor)
         try:
-            page = self._page(place.query(self.home), replies.ISSUE_FIELDS)
+            page = self._page(_changes_query(self.home, place), replies.ISSUE_FIELDS)
         except Refusal as refusal:
-            if not (place.key and refusal.status == 400):
+            if not (place.after and refusal.status == 400):
                 raise
             page = {"issues": []}
         issues = [self._read(one) for one in page["issues"]]
-        if place.key and place.key not in (one.key for one in issues):
+        if place.after and place.after not in (one.key for one in issues):
             # Jira can't compare keys with that of an issue that has gone, so the pass begins again.
             return Changes((), place.at(None), more=True)
         more = bool(page.get("nextPageToken")) or len(issues) < page.get("total", 0)
@@ -318,6 +318,17 @@ class JiraTracker:
 
     def _url(self, key: str) -> str:
         return f"{self._api.site()}/browse/{key}"
+
+
+def _changes_query(project: str, place: Pass) -> str:
+    # A bare number is milliseconds since 1970. A written date would be read in the account's time zone.
+    changed = f"updated >= {int(place.since * 1000)}"
+    clauses = [
+        f'project = "{project}"',
+        f"(statusCategory != Done OR {changed})" if place.all_open else changed,
+        *([f'key >= "{place.after}"'] if place.after else []),
+    ]
+    return f"{' AND '.join(clauses)} ORDER BY key ASC"
 
 
 def _comment_url(issue_url: str, comment: Json) -> str:

@@ -4,6 +4,7 @@ A new issue or comment gets an id that is made from the ledger's marker. Linear 
 so a request whose answer was lost can be sent again, and finding what it made takes no search.
 """
 
+import datetime as dt
 import hashlib
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,10 +21,10 @@ from bot.integrations.errors import Refusal, Unconfirmed
 from bot.integrations.http import Json
 from bot.integrations.linear import queries, replies
 from bot.integrations.linear.api import ABSENT, LinearApi
-from bot.integrations.linear.cursor import Cursor
 from bot.integrations.linear.links import KEY, key_in_link, without_title
 from bot.integrations.linear.markup import LINEAR
 from bot.integrations.linear.team import Team, form
+from bot.integrations.passes import Pass
 from bot.integrations.ticket_text import summary, values
 from bot.integrations.tracker import Changes, Comment, FullIssue
 from bot.settings import Project, Settings
@@ -98,9 +99,9 @@ class LinearTracker:
         return without_title(issue["url"])
 
     def changes(self, cursor: str | None) -> Changes:
-        place = Cursor.read(cursor)
+        place = Pass.read(cursor)
         try:
-            page = self._list(queries.CHANGES, filter=place.filter(self.home), after=place.after)
+            page = self._list(queries.CHANGES, filter=_changes_filter(self.home, place), after=place.after)
         except Refusal as refusal:
             if not (place.after and refusal.status in (400, ABSENT)):
                 raise
@@ -228,3 +229,11 @@ def _placed(place: Placed, issue: Json | None) -> Placed:
     if issue["identifier"] != place.key:
         return Placed(place.key, place.url, f"{MOVED} {issue['identifier']}")
     return Placed(place.key, place.url, *replies.progress(issue))
+
+
+def _changes_filter(team: str, place: Pass) -> Json:
+    changed = {"updatedAt": {"gte": f"{dt.datetime.fromtimestamp(place.since, dt.UTC):%FT%TZ}"}}
+    is_open = {"and": [{"state": {"type": {"nin": replies.ENDED}}}, {"archivedAt": {"null": True}}]}
+    return {
+        "and": [{"team": {"key": {"eq": team}}}, {"or": [changed, is_open]} if place.all_open else changed]
+    }
