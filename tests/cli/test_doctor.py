@@ -160,3 +160,9 @@ def test_a_missing_or_broken_folder_of_prompts_is_found(failures, slack, tmp_pat
         "Hi\n<!-- material -->\n{{ transkript }}"
     )
     assert "Did you mean transcript?" in failures(config)["Prompts of app"]
+
+
+def test_a_backlog_that_has_not_been_read_is_a_note(findings, slack):
+    found = findings({"projects": {"app": {"channels": [slack.channel.id], "jira": "TASK"}}})
+    notes = [(f.state, f.says) for f in found if f.subject == "Backlog of app"]
+    assert notes == [("note", "The issues of TASK have not been read yet.")]
