@@ -95,6 +95,14 @@ LIMITS = {
             "seconds",
         ),
     ],
+    "The index of issues": [
+        Limit("A closed issue stays for", "bot.integrations.tracker.RECENT", "seconds"),
+        Limit("Characters kept of a description", "bot.queries.backlog_reading.DESCRIPTION"),
+        Limit("Pause between pages of the first fill", "bot.features.backlog.filling.PAUSE", "seconds"),
+        Limit("Pause between sweeps for deleted issues", "bot.queries.backlog_reading.SWEEP_REST", "seconds"),
+        Limit("Trusted without the tracker for", "bot.queries.backlog_reading.OUT_OF_DATE", "seconds"),
+        Limit("Epics offered as a parent", "bot.queries.backlog.PARENTS"),
+    ],
     "Shipping": [
         Limit("Characters of a thread's messages", "bot.features.ship.slack.thread_text.MESSAGES_ROOM"),
         Limit("Characters of one message", "bot.features.ship.slack.thread_text.MESSAGE_ROOM"),

@@ -15,6 +15,7 @@ from bot.store.tables import BacklogRow, IssueRow, PlaceRow, RecordRow
 
 BATCH = 500
 """Rows deleted in one write, so that a click never waits long."""
+NOT_LINKED = RecordRow.body["linked"].as_string().is_(None)
 
 
 def of_homes(session: Session, homes: Collection[str]) -> dict[str, BacklogRow]:
@@ -59,7 +60,7 @@ def remove(session: Session, backlog: BacklogRow, *where: ColumnElement[bool]) -
 
 def filed_as(session: Session, keys: Collection[str]) -> dict[str, list[str]]:
     """Return, by key in lower case, the tickets that wrote these issues. One that was only linked did not."""
-    wrote = RecordRow.kind.in_((Ticket.kind, Bug.kind)), RecordRow.body["linked"].as_string().is_(None)
+    wrote = RecordRow.kind.in_((Ticket.kind, Bug.kind)), NOT_LINKED
     query = select(PlaceRow.lookup, PlaceRow.name).join(RecordRow).where(*wrote)
     filed = defaultdict(list)
     for lookup, name in session.execute(query.where(PlaceRow.lookup.in_([key.lower() for key in keys]))):

@@ -14,11 +14,11 @@ from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import home_of
 from bot.queries.backlog_reading import add_filed
 from bot.repeat import logging_failure
+from bot.store.backlog import NOT_LINKED
 from bot.store.tables import IntentRow, PlaceRow, RecordRow
 
 SEARCH_LAG = 15 * 60
 """Seconds after which an issue that a search still can't find is taken not to exist."""
-_NOT_LINKED = RecordRow.body["linked"].as_string().is_(None)
 
 
 class Filing:
@@ -74,7 +74,7 @@ def _mark_overwritten(integrations: Integrations, key: str) -> None:
     """Mark this issue's earlier tickets as not sent. It precedes the update, whose answer may be lost."""
     if integrations.database:
         sharing = select(IntentRow.of("") + PlaceRow.name).where(PlaceRow.lookup == key.lower())
-        sharing = sharing.join(RecordRow).where(_NOT_LINKED)
+        sharing = sharing.join(RecordRow).where(NOT_LINKED)
         with integrations.database.write() as session:
             session.execute(update(IntentRow).where(IntentRow.key.in_(sharing)).values(content=None))
 
@@ -88,7 +88,7 @@ def _late_issue(integrations: Integrations, ticket: Ticket) -> str | None:
     if not (earlier and integrations.database):
         return None
     with integrations.database.read() as session:
-        filed = session.scalar(select(RecordRow.name).filter_by(name=earlier).where(_NOT_LINKED))
+        filed = session.scalar(select(RecordRow.name).filter_by(name=earlier).where(NOT_LINKED))
         if not (sent := filed and session.get(IntentRow, IntentRow.of(filed))):
             return None
     if receipt := sent.receipt or integrations.tracker(ticket.home).find(sent.marker):

@@ -47,7 +47,7 @@ def _unanswered(engine: Engine) -> list[tuple[IntentRow, str, int]]:
         .join(RecordRow, IntentRow.key == IntentRow.of("") + RecordRow.name)
         .where(RecordRow.kind.in_(FILED), RecordRow.name.not_in(select(PlaceRow.name)))
         # A link that was withdrawn has lost its place on purpose.
-        .where((RecordRow.state == "approved") | RecordRow.body["linked"].as_string().is_(None))
+        .where((RecordRow.state == "approved") | backlog.NOT_LINKED)
         .where(IntentRow.claimed_at > time.time() - LOOK_FOR)
     )
     with engine.database.read() as session:
