@@ -102,6 +102,8 @@ LIMITS = {
         Limit("Pause between sweeps for deleted issues", "bot.queries.backlog_reading.SWEEP_REST", "seconds"),
         Limit("Trusted without the tracker for", "bot.queries.backlog_reading.OUT_OF_DATE", "seconds"),
         Limit("Epics offered as a parent", "bot.queries.backlog.PARENTS"),
+        Limit("People listed as assignees in Jira", "bot.integrations.jira.people.LISTED"),
+        Limit("Lag in a search for changed issues", "bot.integrations.passes.OVERLAP", "seconds"),
     ],
     "Shipping": [
         Limit("Characters of a thread's messages", "bot.features.ship.slack.thread_text.MESSAGES_ROOM"),
