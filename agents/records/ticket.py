@@ -118,7 +118,9 @@ class Ticket(Record, frozen=True):
     def card(self) -> Card:
         filled = [(one, one.shown) for one in self.fields if one.shown]
         priority = [shown for one, shown in filled if one.id == PRIORITY]
-        labels = (self.type.shown, *priority) if self.type else (self.nature, self.level)
+        labels = (
+            (self.type.shown, *priority) if self.type else (self.nature, next(iter(priority), self.level))
+        )
         return Card(
             self.title,
             labels=tuple(filter(None, labels)),
