@@ -135,6 +135,8 @@ LIMITS = {
         Limit("Merges, and tests, listed for a record", "bot.queries.builds.MOST_LISTED"),
         Limit("Docs checked", "agents.review.changes.doc_checker.MOST_DOCS"),
         Limit("Lookups in the tracker", "agents.reports.linked_ticket.LOOKUPS"),
+        Limit("Ended pull requests first read", "bot.features.pulls.following.LOOK_BACK", "seconds"),
+        Limit("Keys read from a pull request", "agents.records.pull.MOST_NAMES"),
         Limit("Reviews at once in a repository", "bot.features.pulls.repository.MAX_REVIEWS_AT_ONCE"),
         Limit("New threads a day that wait for Start", "bot.features.pulls.repository.MAX_OUTSIDERS_A_DAY"),
         Limit("Quiet time after repeated pushes", "bot.features.pulls.runs.QUIET_SECONDS", "seconds"),
@@ -156,6 +158,7 @@ LIMITS = {
     ],
     "Stand-ups": [
         Limit("Added questions", "bot.features.standups.slack.settings.MORE"),
+        Limit("Lines in a draft, before names alone", "bot.features.standups.drafts.MAX_LINES"),
         Limit("Characters in an answer", "bot.features.standups.slack.form.ANSWER"),
         Limit("Lateness of a summary with no answers", "bot.features.standups.slots.LATE", "seconds"),
         Limit(
