@@ -22,7 +22,7 @@ _NOT_QUITE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 """A line that retires only a part, or is a template's "Superseded by:" with nothing filled in."""
-_UNSEEN = re.compile(r"(?s:```.*?```|<!--.*?-->)|~~[^~\n]+~~")
+_UNSEEN = re.compile(r"(?s:```.*?```|<!--.*?(?:-->|\Z))|~~[^~\n]+~~")
 _EMPHASIS = "*_`"
 _FRONT_MATTER = re.compile(r"(?s)\ufeff?---[ \t]*(?P<opened>\r?\n).*?\n---[ \t]*\r?\n")
 _TABLE_RULE = re.compile(r".*\n[ |:]*-{3,}[-|: ]*\|")

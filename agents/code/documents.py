@@ -45,6 +45,10 @@ def matches(path: str, pattern: str) -> bool:
     return bool(found and (not found["within"] or path.lower().endswith((*_PROSE, ".txt"))))
 
 
+def unmatched(patterns: Sequence[str], paths: Sequence[str]) -> list[str]:
+    return [pattern for pattern in patterns if not any(matches(path, pattern) for path in paths)]
+
+
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     wildcards = {"**/": "(?:.*/)?", "*": "[^/]*", "?": "[^/]"}

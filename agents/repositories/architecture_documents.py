@@ -7,7 +7,7 @@ from functools import partial
 
 from agents.base import Context, Failure, Unavailable
 from agents.code.adr_status import is_retired
-from agents.code.documents import is_adr, kind_of, matches
+from agents.code.documents import is_adr, kind_of, unmatched
 from agents.interfaces.documents import Documents
 from agents.interfaces.memory import Memory
 from agents.records.adr import Adr
@@ -34,13 +34,13 @@ class Document:
 
 def documents_in_force(ctx: Context) -> tuple[list[Document], list[str]]:
     """Return every repository's documents, and the patterns for requirement documents that name no file."""
-    documents, unmatched = [], []
+    documents, missing = [], []
     for name in ctx.project.repositories:
         patterns = ctx.use(Documents).requirement_patterns(name)
         found = documents_of(name, ctx, requirements=patterns)
         documents += [replace(one, name=name_of(name, one.path, ctx.project.repositories)) for one in found]
-        unmatched += [pattern for pattern in patterns if not any(matches(one.path, pattern) for one in found)]
-    return documents, unmatched
+        missing += unmatched(patterns, [one.path for one in found])
+    return documents, missing
 
 
 def documents_of(

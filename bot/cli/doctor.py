@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from agents.base import Failure, Unavailable
+from agents.code.documents import unmatched
 from bot import sandbox, transcripts
 from bot.app import LAYOUTS
 from bot.cli import drafting, terminal
@@ -117,6 +118,10 @@ def _repository(integrations: Integrations, name: str) -> str:
     if integrations.project.publish_to == name and not integrations.takes_meeting_text(name):
         raise Failure(
             "It is public, so no records are published. Change publish_to, or set meeting_text_in_public."
+        )
+    if patterns := unmatched(integrations.source(name).requirement_documents, repository.files(base.commit)):
+        raise Failure(
+            f"No file on {base.branch} matches {', '.join(patterns)}. Correct requirement_documents."
         )
     checks = "; ".join(check.line for check in repository.checks(base))
     return f"{base.branch}, checked by {checks or 'nothing, so changes will be marked not tested'}"

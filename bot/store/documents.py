@@ -12,7 +12,7 @@ from agents.records import short_hash
 from agents.text import terms
 from bot.store import similarity
 from bot.store.database import Database
-from bot.store.search import TERMS
+from bot.store.search import PHRASES, TERMS
 from bot.store.tables import DocumentRow, ParagraphRow
 
 VECTORS = 16
@@ -77,7 +77,7 @@ def cosines(
 def search(
     session: Session, among: ColumnElement[bool], question: str, by_meaning: Mapping[int, float]
 ) -> dict[int, float]:
-    """Return each paragraph's cosine, plus a part for the question's terms. Rare ones count for more."""
+    """Return each paragraph's cosine, plus its share of the question's terms, plus 1 for a quoted phrase."""
     shares: defaultdict[int, float] = defaultdict(float)
     total = 0.0
     for term in terms.asked_for(question)[:TERMS]:
@@ -87,6 +87,10 @@ def search(
         for number in having:
             shares[number] += rarity
     found = {number: TERMS_WEIGHT * share / total for number, share in shares.items()}
+    for phrase in terms.quoted(question)[:PHRASES]:
+        has_it = ParagraphRow.text.icontains(phrase, autoescape=True)
+        for number in session.scalars(select(ParagraphRow.id).where(among, has_it)):
+            found[number] = found.get(number, 0) + 1
     return {number: by_meaning.get(number, 0) + found.get(number, 0) for number in {*by_meaning, *found}}
 
 

@@ -61,6 +61,10 @@ def test_with_no_key_the_closest_paragraphs_are_shown(team_with):
     assert run.section("In documents")[0] == f"{OLD}, line 9 (ADR): “{REDIS}”"
 
 
+def test_a_quoted_phrase_comes_first(team):
+    assert found(indexed(team), f'{HOW_LONG} "only its"')[0] == "- Only its owner can download it."
+
+
 def test_before_the_first_poll_an_answer_does_not_say_that_there_is_none(team):
     assert ask(team, HOW_LONG).answer.lead == NOT_ALL_SEARCHED
 

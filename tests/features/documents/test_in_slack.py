@@ -1,3 +1,4 @@
+from bot.cli.doctor import examine
 from bot.settings import Config
 from tests.features.documents.team_documents import FILES, OLD, REDIS
 from tests.support.meeting import POSTGRES
@@ -39,3 +40,18 @@ def test_a_decision_supersedes_an_adr_and_why_shows_both_but_not_to_guests(slack
     assert "This channel has no record" in why("ADR-0003", slack.channel)
     with_guest = why("DEC-001", slack.channel)
     assert OLD not in with_guest and REDIS not in with_guest
+
+
+def test_doctor_names_a_pattern_that_matches_no_file(slack, settings, repository):
+    repository.push(FILES)
+    source = {"path": repository.path, "requirement_documents": ["docs/product", "docs/prd/*.md"]}
+    changes = {
+        "config": Config.model_validate(
+            {"projects": {"app": {"channels": ["C1"], "repositories": {"api": source}}}}
+        ),
+        "slack_api_url": slack.server.api_url,
+    }
+    (found,) = [
+        one for one in examine(settings.model_copy(update=changes)) if one.subject == "Repository api"
+    ]
+    assert found.says == "No file on trunk matches docs/prd/*.md. Correct requirement_documents."

@@ -3,7 +3,7 @@ import pytest
 from bot.engine.card_views import AlreadyDecided, Outdated
 from bot.engine.run import Refused
 from bot.features.documents.superseding import approve_and_supersede
-from tests.features.documents.team_documents import ADR, NEW, OLD, meet, supersede
+from tests.features.documents.team_documents import ADR, NEW, OLD, REDIS, meet, supersede
 from tests.support.meeting import POSTGRES
 from tests.support.publishing import DEC1, failures, poll_merges, publication
 
@@ -55,6 +55,7 @@ def test_the_old_adr_raises_no_warning_from_the_click_until_the_withdrawal(team)
     assert is_warned(team)
 
 
+@pytest.mark.long
 def test_plain_approval_supersedes_nothing_even_after_a_withdrawal(team, repository):
     meeting = superseded(team)
     team.reject("DEC-001")
@@ -96,6 +97,32 @@ def test_a_status_that_people_set_meanwhile_is_left_alone(team, repository):
     assert repository.changes(*repository.branches) == {DEC1: "A", NEW: "A"}
 
 
+@pytest.mark.long
+def test_of_two_that_supersede_one_adr_the_mark_stays_until_both_are_withdrawn(team, script, repository):
+    script.conflicts[KAFKA] = REDIS
+    meeting = meet(team, POSTGRES, KAFKA)
+    supersede(team, "DEC-001")
+    supersede(team, "DEC-002")
+    team.approve("ARC-001", "ARC-002")
+    (branch,) = repository.branches
+    team.reject("DEC-001")
+    assert "Superseded by [ADR-0005]" in repository.show(OLD, branch)
+    meeting.forget()
+    team.reject("DEC-002")
+    assert repository.show(OLD, branch) == ADR
+
+
+@pytest.mark.long
+def test_a_decision_that_replaces_the_superseding_one_takes_over_its_mark(team, repository):
+    superseded(team)
+    team.engine.routing.agents["linker"].links[KAFKA] = ("supersedes", "DEC-001")
+    meet(team, KAFKA, architectural=True)
+    team.approve("DEC-002", "ARC-002")
+    marked = [repository.show(OLD, branch) for branch in sorted(repository.branches)]
+    assert marked == [ADR, MARKED.replace("0004", "0005")]
+    assert not is_warned(team)
+
+
 def test_an_adr_that_has_gone_is_named_on_the_card(team, repository):
     meeting = meet(team, POSTGRES)
     repository.push({OLD: None, "docs/adr/0003-renamed.md": ADR})
@@ -121,6 +148,7 @@ def test_a_repository_that_gets_no_records_gets_only_the_status(team_with, hub, 
     assert "so that ADR-0003 keeps its status" in meeting.drawn
 
 
+@pytest.mark.long
 def test_our_own_adr_gives_way_with_its_decision(team, script, repository):
     script.conflicts = {KAFKA: POSTGRES}
     meet(team, POSTGRES, architectural=True)

@@ -79,8 +79,6 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
     for note in view.notes.values():
         if note.warnings or not isinstance(note, Priority):
             yield from cards.facts(note.card().facts)
-    for section in view.card.sections:
-        yield from cards.titled_list(section)
     for best in () if source else masked_quotes(record.evidence)[:1]:
         if best.quote == card.text:
             yield b.paragraph(
@@ -88,6 +86,8 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
             )
         else:
             yield cards.quote(best, QUOTE_LENGTH)
+    for section in view.card.sections:
+        yield from cards.titled_list(section)
     yield from cards.relations(view)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from agents.code.documents import adr_label
 from agents.interfaces.documents import Excerpt, TeamDocument
 from agents.records import Cite
-from agents.records.adr import Adr
+from agents.records.citation import Citation
 from agents.records.drift import Drift
 from agents.records.minutes import Decision
 from agents.reports.work import AnyEntry
@@ -21,23 +21,19 @@ _WHY = ("context", "decision")
 
 def conflicts(service: Service, entry: AnyEntry) -> Iterator[Block]:
     """Yield a line for each document that a record superseded, or was approved in conflict with."""
-    superseded = entry.record.supersedes if isinstance(entry.record, Decision | Adr) else ()
-    cited = drift.cited if (drift := entry.note(Drift)) else ()
-    files = {one.file for one in superseded}
-    # One of our own ADRs is a record, which this channel may not see, or which the chain shows as replaced.
-    ours = (service.memory.entry(one.record) if one.record else None for one in cited)
-    kept = [
-        one
-        for one, adr in zip(cited, ours, strict=True)
-        if one.file not in files and (not one.record or (adr and adr.current and not adr.stale))
-    ]
-    supersedes = "Supersedes " if entry.state == "approved" and not entry.stale else "It had superseded "
-    lines = [
-        *((supersedes, one) for one in superseded),
-        *(("⚠️ Approved in conflict with ", one) for one in kept),
-    ]
-    for lead, one in lines if lines and service.documents.shown else ():
-        yield from (b.words(lead), _link(one.cite), b.words(f": “{clipped(one.words, 150)}”\n"))
+    superseded = entry.record.supersedes if isinstance(entry.record, Decision) else ()
+    leads = dict.fromkeys(superseded, "Supersedes " if entry.state == "approved" else "It had superseded ")
+    for one in drift.cited if (drift := entry.note(Drift)) else ():
+        if one.file not in (adr.file for adr in superseded) and _is_shown(service, one):
+            leads[one] = "⚠️ Approved in conflict with "
+    for one in leads if leads and service.documents.shown else ():
+        yield from (b.words(leads[one]), _link(one.cite), b.words(f": “{clipped(one.words, 150)}”\n"))
+
+
+def _is_shown(service: Service, cited: Citation) -> bool:
+    """Return False for one of our own ADRs that this channel may not see, or that has since given way."""
+    adr = service.memory.entry(cited.record) if cited.record else None
+    return not cited.record or bool(adr and adr.current and not adr.stale)
 
 
 def draw(service: Service, document: TeamDocument) -> Message:
