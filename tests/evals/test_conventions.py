@@ -145,7 +145,7 @@ def test_the_command_checks_the_checkout_that_it_is_given_and_fails_with_file_li
     for package in ("agents", "bot", "prompts"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("page"))
     copy, updater = Tree(tmp_path), "agents/architecture/diagram_updater.py"
-    copy.change(ROUTES, "[diagram_updater]", "[]")
+    copy.change(ROUTES, "(diagram_updater, adr_marker)", "adr_marker")
     line = [sys.executable, "-m", "evals", "conventions", str(tmp_path)]
     ran = subprocess.run(line, cwd=ROOT, env={"PATH": os.defpath}, capture_output=True, encoding="utf-8")
     assert ran.returncode == 1
