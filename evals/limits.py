@@ -169,6 +169,7 @@ LIMITS = {
         Limit("Characters in a question", "agents.knowledge.answerer.MAX_QUESTION"),
         Limit("Records shown to the model", "bot.store.search.RECORDS"),
         Limit("Passages shown to the model", "bot.store.search.PASSAGES"),
+        Limit("Paragraphs of documents found, each shown with its neighbours", "bot.queries.documents.FOUND"),
         Limit("Statements in an answer", "agents.knowledge.answerer.STATEMENTS"),
         Limit("Characters in a project report", "agents.records.board.DOCUMENT_SIZE"),
     ],
@@ -176,6 +177,7 @@ LIMITS = {
         Limit("Quotes from a file's meeting", "agents.knowledge.pages.QUOTES"),
         Limit("Characters in a quote", "agents.knowledge.pages.QUOTE_LENGTH"),
         Limit("Characters of documents checked for conflicts", "agents.repositories.passages.ROOM"),
+        Limit("Conflicts named on a card", "agents.architecture.drift_detector.CONFLICTS"),
         Limit("Characters of transcript read for an ADR", "agents.architecture.adr_writer.ROOM"),
         Limit("Characters of diagrams read", "agents.architecture.diagram_updater.ROOM"),
         Limit(
