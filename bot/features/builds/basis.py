@@ -1,11 +1,14 @@
 """Works out which decisions and requirements a merged pull request was built on, and how that is known."""
 
+import datetime as dt
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
 from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
+from agents.interfaces.activity import DAY
 from agents.records.adr import Adr
 from agents.records.findings import Review
 from agents.records.minutes import Decision
@@ -14,11 +17,13 @@ from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from agents.text.record_ids import id_pattern
+from bot.integrations.tracker import home_of
+from bot.settings import Project
 from bot.store.tables import Basis, PlaceRow, PullNameRow, PullRow, RecordRow, RunRow, TeamPullRow
 
 
-def built_on(session: Session, pull: TeamPullRow, channels: Collection[str]) -> dict[str, Basis]:
-    """Return the ids of those among these channels' records, each with its surest basis."""
+def built_on(session: Session, pull: TeamPullRow, projects: Sequence[Project]) -> dict[str, Basis]:
+    """Return the ids of those among these projects' records, each with its surest basis."""
     named = session.scalars(select(PullNameRow.name).filter_by(repo=pull.repo, number=pull.number)).all()
     ways: dict[Basis, Collection[str]] = {
         "shipped": list(_shipped_from(session, pull)),
@@ -26,10 +31,12 @@ def built_on(session: Session, pull: TeamPullRow, channels: Collection[str]) -> 
         "review": _carried_out(session, pull),
     }
     found: dict[str, Basis] = {}
-    for basis, names in ways.items():
-        for row in _records(session, names, channels):
+    for project, (basis, names) in product(projects, ways.items()):
+        # In a tracker whose keys begin as our ids do, a person's REQ-123 is an issue.
+        ids = [one for one in names if basis != "named" or home_of(one.upper()) != project.tracker_key]
+        for row in _records(session, pull, project, ids, keys=names):
             if row.kind in (Ticket.kind, Adr.kind):
-                sources = _records(session, [ref["id"] for ref in row.body["built_on"][:1]], channels)
+                sources = _records(session, pull, project, [ref["id"] for ref in row.body["built_on"][:1]])
             else:
                 sources = [row]
             for source in (one for one in sources if one.kind in (Decision.kind, Requirement.kind)):
@@ -37,15 +44,22 @@ def built_on(session: Session, pull: TeamPullRow, channels: Collection[str]) -> 
     return found
 
 
-def _records(session: Session, names: Collection[str], channels: Collection[str]) -> list[RecordRow]:
-    """Return the records that have one of these ids, or are placed at one of these keys."""
-    if not names:
+def _records(
+    session: Session, pull: TeamPullRow, project: Project, ids: Collection[str], keys: Collection[str] = ()
+) -> list[RecordRow]:
+    """Return the records that have one of these ids, or are placed at one of these keys.
+
+    Nothing was built on what was said after its merge. A day is allowed for time zones.
+    """
+    if not (ids or keys):
         return []
     meant = union(
-        select(RecordRow.name).where(RecordRow.name.in_([name.upper() for name in names])),
-        select(PlaceRow.name).where(PlaceRow.lookup.in_([name.lower() for name in names])),
+        select(RecordRow.name).where(RecordRow.name.in_([one.upper() for one in ids])),
+        select(PlaceRow.name).where(PlaceRow.lookup.in_([one.lower() for one in keys])),
     )
-    query = select(RecordRow).join(RunRow).where(RecordRow.name.in_(meant), RunRow.channel.in_(channels))
+    latest = dt.datetime.fromtimestamp((pull.ended_at or pull.updated_at) + DAY, dt.UTC).date()
+    ours = RunRow.channel.in_(project.channels), RunRow.held <= latest
+    query = select(RecordRow).join(RunRow).where(RecordRow.name.in_(meant), *ours)
     return list(session.scalars(query.order_by(RecordRow.id)).unique())
 
 

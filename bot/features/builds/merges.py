@@ -17,6 +17,7 @@ from bot.features.builds.basis import built_on
 from bot.integrations.git.mirror import Mirror
 from bot.integrations.project import Integrations
 from bot.repeat import logging_failure
+from bot.settings import Project
 from bot.store.database import batches
 from bot.store.links import LinkGraph
 from bot.store.tables import Basis, BuildRow, BuiltFileRow, LinkedTestRow, TeamPullRow
@@ -66,7 +67,7 @@ class Merges:
     def examine(self, pull: TeamPullRow) -> None:
         with self.engine.database.read() as session:
             any_test = session.scalar(select(LinkedTestRow.id).filter_by(repo=self.repo).limit(1))
-            matters = bool(any_test or built_on(session, pull, self._channels))
+            matters = bool(any_test or built_on(session, pull, self._projects))
         # What is merged elsewhere, such as a backport, moves no test on the default branch.
         on_default = matters and pull.into == self._default_branch
         diff = self._diff(pull) if matters else []
@@ -78,7 +79,7 @@ class Merges:
             stored.examined = True
             if on_default:
                 _move_tests(session, pull, tests.fates)
-            records = built_on(session, pull, self._channels)
+            records = built_on(session, pull, self._projects)
             _link(
                 session, pull, records, [file.path for file in diff if file.after is not None], tests.written
             )
@@ -88,11 +89,12 @@ class Merges:
                 pass  # This has its thread drawn again.
 
     @cached_property
-    def _channels(self) -> Collection[str]:
-        """Those of every project that has the repository."""
-        projects = self.engine.settings.config.projects.values()
+    def _projects(self) -> list[Project]:
+        """Every project that has the repository."""
         return [
-            channel for one in projects if one.repository_hosted_as(self.repo) for channel in one.channels
+            one
+            for one in self.engine.settings.config.projects.values()
+            if one.repository_hosted_as(self.repo)
         ]
 
     @cached_property

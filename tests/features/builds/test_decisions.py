@@ -10,6 +10,7 @@ from bot.features.builds.slack import SLACK
 from bot.features.pulls.following import follow_all
 from tests.features.builds.merging import BUILT, NO_FLOATS, PATH, agrees, built_on, decision, drafts, merges
 from tests.features.pulls.pull_requests import poll, review_runs, routing, said
+from tests.support.team_pulls import add_pull
 from tests.support.threads import among
 
 FLOATS = {"money.py": "def amount(cents):\n    return float(cents) / 100\n"}
@@ -124,3 +125,11 @@ def test_a_pull_request_that_is_closed_unmerged_built_nothing(team, coder, calc_
     follow_all(team.engine)
     poll_merges(team.engine)
     assert built_on(team, "DEC-001") == ({}, [])
+
+
+def test_a_merge_from_before_the_meeting_meant_some_other_record(team):
+    agrees(team, decision())
+    add_pull(team.engine.database, 1, "DEC-001", repo="acme/calc", state="merged", ended_at=1_700_000_000)
+    add_pull(team.engine.database, 2, "DEC-001", repo="acme/calc", state="merged")
+    poll_merges(team.engine)
+    assert built_on(team, "DEC-001") == ({2: "named"}, [])
