@@ -3,8 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from agents.interfaces.tracker import Issue
@@ -15,7 +16,9 @@ from bot.store.tables import BacklogRow, IssueRow, PlaceRow, RecordRow
 
 BATCH = 500
 """Rows deleted in one write, so that a click never waits long."""
+ERASED = "(erased with its meeting)"
 NOT_LINKED = RecordRow.body["linked"].as_string().is_(None)
+_WROTE = RecordRow.kind.in_((Ticket.kind, Bug.kind)), NOT_LINKED
 
 
 def of_homes(session: Session, homes: Collection[str]) -> dict[str, BacklogRow]:
@@ -40,6 +43,8 @@ def put(session: Session, backlog: BacklogRow, issues: Sequence[Issue]) -> None:
                 backlog.version += 1
             continue
         row = row or IssueRow(backlog_id=backlog.id, lookup=lookup)
+        if row.title == ERASED:
+            issue = replace(issue, title=ERASED)
         backlog.version += row.id is None or read(row) != issue
         if (row.title, row.description) != (issue.title, issue.description):
             row.model, row.version, row.vector, row.terms = "", 0, None, None
@@ -58,10 +63,16 @@ def remove(session: Session, backlog: BacklogRow, *where: ColumnElement[bool]) -
     return len(ids) < BATCH
 
 
+def erase_titles(session: Session, tickets: Collection[str]) -> None:
+    """Erase the titles of the issues that these tickets wrote. `put` does not bring them back."""
+    wrote = select(PlaceRow.lookup).join(RecordRow).where(PlaceRow.name.in_(tickets), *_WROTE)
+    wordless = update(IssueRow).values(title=ERASED, model="", version=0, vector=None, terms=None)
+    session.execute(wordless.where(IssueRow.lookup.in_(wrote)))
+
+
 def filed_as(session: Session, keys: Collection[str]) -> dict[str, list[str]]:
     """Return, by key in lower case, the tickets that wrote these issues. One that was only linked did not."""
-    wrote = RecordRow.kind.in_((Ticket.kind, Bug.kind)), NOT_LINKED
-    query = select(PlaceRow.lookup, PlaceRow.name).join(RecordRow).where(*wrote)
+    query = select(PlaceRow.lookup, PlaceRow.name).join(RecordRow).where(*_WROTE)
     filed = defaultdict(list)
     for lookup, name in session.execute(query.where(PlaceRow.lookup.in_([key.lower() for key in keys]))):
         filed[lookup].append(name)

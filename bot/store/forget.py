@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from bot.store import records
+from bot.store.backlog import ERASED, erase_titles
 from bot.store.links import COPIES, INDEXES, MENTIONS
 from bot.store.tables import (
     CaseRow,
@@ -30,8 +31,6 @@ from bot.store.tables import (
     VectorRow,
 )
 
-ERASED = "(erased with its meeting)"
-
 
 def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection[str]) -> int:
     """Erase a run, and return how many records stay.
@@ -50,6 +49,8 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
             records.back_to_approved(session, row)
     approved = [row for row in rows if row.state == "approved" and row.kind not in derived]
     keep = {subject.id}.union(*({row.id, *row.reviews[-1].notes} for row in approved))
+    gone = [row.name for row in rows if row.id not in keep]
+    erase_titles(session, gone)
     for row in rows:
         if row.id in keep:
             del row.reviews[:-1]
@@ -59,7 +60,6 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
         else:
             session.delete(row)
     _unquote(session, {row.name: row.hash if row.id in keep else None for row in rows})
-    gone = [row.name for row in rows if row.id not in keep]
     session.execute(delete(LinkRow).where(LinkRow.target.in_(gone), LinkRow.relation.not_in(INDEXES)))
     session.execute(delete(VectorRow).where(VectorRow.name.in_([row.name for row in rows])))
     for table in (
@@ -88,6 +88,7 @@ def erase_copies(session: Session, rows: Collection[RecordRow], retitled: Collec
     names = [row.name for row in rows]
     _erase_cases(session, names, CaseRow.record.in_(names))
     _unquote(session, dict.fromkeys(retitled))
+    erase_titles(session, retitled)
     for review in (review for row in rows for review in row.reviews):
         review.reason = None
     session.execute(delete(VectorRow).where(VectorRow.name.in_(names)))

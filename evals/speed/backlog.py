@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,48 +24,37 @@ APPROVALS = 5
 LONGEST_FILL = 3600
 
 
-@dataclass(frozen=True)
-class Figures:
-    fill_seconds: float
-    fill_requests: int
-    idle_requests: int
-    cpu: float
-    seconds: float
-    """With `cpu`, for the requirements that a meeting shows first, approved one at a time."""
-
-
 def backlog() -> Iterator[Row]:
-    few, many = _measure(FEW), _measure(MANY)
-    against = f"with {MANY:,} issues, against {FEW:,}"
-    yield at_most(
-        f"A meeting's approvals to matched cards {against}", many.seconds, few.seconds, "{:.1f} s", 2
-    )
-    yield at_most(f"CPU for those {against}", many.cpu, few.cpu, "{:.1f} s", 2)
-    for issues, one in ((FEW, few), (MANY, many)):
-        figures = f"{one.fill_seconds:.0f} s, {one.fill_requests} requests"
-        yield Row(f"The first fill of {issues:,} issues", figures, "none", None)
-    yield Row("Requests to the tracker in an idle poll", str(many.idle_requests), "none", None)
-
-
-def _measure(issues: int) -> Figures:
     with ExitStack() as stack:
-        # The stand-in is the tests' own, so this needs a checkout.
-        site = stack.enter_context(import_module("tests.support.standins.jira").JiraStandIn())
-        site.page_size = 100
-        site.seed(_texts(issues))
-        project = _start(stack, {"JIRA_URL": site.url, "JIRA_EMAIL": site.email, "JIRA_TOKEN": site.token})
-        fill_seconds, fill_requests = _wait_for_fill(project, issues), len(site.requests)
-        site.requests.clear()
-        project.cpu_for(Project.poll)
-        idle_requests = len(site.requests)
-        project.cpu_for(Project.upload)
-        waits: list[float] = []
-        cpu = sum(
-            project.cpu_for(lambda _: waits.append(_approve(project, len(waits) + 1)))
-            for _ in range(APPROVALS)
-        )
-        project.require_no_failure()
-        return Figures(fill_seconds, fill_requests, idle_requests, cpu, sum(waits))
+        projects = []
+        for issues in (FEW, MANY):
+            # The stand-in is the tests' own, so this needs a checkout.
+            site = stack.enter_context(import_module("tests.support.standins.jira").JiraStandIn())
+            site.page_size = 100
+            site.seed(_texts(issues))
+            jira = {"JIRA_URL": site.url, "JIRA_EMAIL": site.email, "JIRA_TOKEN": site.token}
+            projects.append(project := _start(stack, jira))
+            figures = f"{_wait_for_fill(project, issues):.0f} s, {len(site.requests)} requests"
+            yield Row(f"The first fill of {issues:,} issues", figures, "none", None)
+            site.requests.clear()
+            project.cpu_for(Project.poll)
+            yield Row(f"Requests in an idle poll, with {issues:,}", str(len(site.requests)), "none", None)
+            project.cpu_for(Project.upload)
+        # In turns, so that whatever else the machine does weighs on both.
+        rounds = [[_cost(one, ticket) for one in projects] for ticket in range(1, APPROVALS + 1)]
+        for one in projects:
+            one.require_no_failure()
+    for index, measure in enumerate(("Time", "CPU")):
+        few, many = (sum(cost[index] for cost in costs) for costs in zip(*rounds, strict=True))
+        what = f"{measure} from a meeting's approvals to matched cards, with {MANY:,} issues against {FEW:,}"
+        yield at_most(what, many, few, "{:.1f} s", 2)
+
+
+def _cost(project: Project, ticket: int) -> tuple[float, float]:
+    """Return the seconds and the CPU seconds that one approval takes."""
+    waits: list[float] = []
+    cpu = project.cpu_for(lambda _: waits.append(_approve(project, ticket)))
+    return waits[0], cpu
 
 
 def _texts(count: int) -> Iterator[tuple[str, str]]:

@@ -93,6 +93,20 @@ def test_a_forgotten_meeting_has_no_words_in_the_index(team_with, hub, project):
     assert "sixty seconds" not in index(team)
 
 
+@pytest.mark.both_databases
+def test_the_title_of_a_withdrawn_ticket_goes_with_its_meeting_and_is_not_read_again(team, site):
+    case = file_ticket(team, requirement(ARCHIVED))
+    read_backlog(team.engine)
+    case.decide("TKT-001", "rejected")
+    assert "archived" in index(team)
+    case.forget()
+    assert "archived" not in index(team)
+    site.issues["TASK-1"].status = "Done"
+    read_backlog(team.engine)
+    assert backlog_in(team.engine).issue("TASK-1").done
+    assert "archived" not in index(team)
+
+
 @pytest.mark.parametrize(
     ("lines", "kept"),
     [
