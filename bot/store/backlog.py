@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from agents.interfaces.tracker import Issue
 from agents.records import Option
+from agents.records.backlog import BacklogMatch, IssueComment
 from agents.records.bug import Bug
 from agents.records.ticket import Ticket
-from bot.store.tables import BacklogRow, IssueRow, PlaceRow, RecordRow
+from bot.store import records
+from bot.store.tables import BacklogRow, IssueRow, PlaceRow, RecordRow, RunRow
 
 BATCH = 500
 """Rows deleted in one write, so that a click never waits long."""
@@ -64,10 +66,23 @@ def remove(session: Session, backlog: BacklogRow, *where: ColumnElement[bool]) -
 
 
 def erase_titles(session: Session, tickets: Collection[str]) -> None:
-    """Erase the titles of the issues that these tickets wrote. `put` does not bring them back."""
+    """Erase the titles of the issues that these tickets wrote, here and on the cards that name the issues.
+
+    `put` does not bring them back.
+    """
     wrote = select(PlaceRow.lookup).join(RecordRow).where(PlaceRow.name.in_(tickets), *_WROTE)
+    if not (keys := session.scalars(wrote).all()):
+        return
     wordless = update(IssueRow).values(title=ERASED, model="", version=0, vector=None, terms=None)
-    session.execute(wordless.where(IssueRow.lookup.in_(wrote)))
+    session.execute(wordless.where(IssueRow.lookup.in_(keys)))
+    naming = select(RecordRow).where(RecordRow.kind.in_((BacklogMatch.kind, IssueComment.kind)))
+    named = func.lower(RecordRow.body["issue"]["key"].as_string())
+    for row in session.scalars(naming.where(named.in_(keys))).unique().all():
+        for copy in records.copies(session, row):
+            if issue := copy.body["issue"]:
+                copy.body = copy.body | {"issue": issue | {"title": ERASED}}
+        run = session.get_one(RunRow, row.run_id)
+        run.version, run.undrawn = run.version + 1, True
 
 
 def filed_as(session: Session, keys: Collection[str]) -> dict[str, list[str]]:
