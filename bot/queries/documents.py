@@ -63,7 +63,7 @@ class ProjectDocuments:
         return self._superseded
 
     def nearest(self, texts: Sequence[str], limit: int) -> list[list[Excerpt]]:
-        """It serves a channel with guests too, whose drafts are checked although nothing is quoted."""
+        """Return the closest excerpts even in a channel with guests, whose drafts are checked too."""
         try:
             vectors = similarity.compact(self._model, texts)
             self.catch_up(indexing.within(self._engine, indexing.CATCH_UP_SECONDS))

@@ -27,7 +27,7 @@ class SupersedingPolicy(Policy):
 
     def on_review(self, run: Run, event: ReviewEvent) -> None:
         """Offer the choice again when a withdrawn decision is reopened."""
-        if event.action == "reopened":
+        if event.action == "reopened" and event.row.body.get("supersedes"):
             _revise(run, event.row, supersedes=())
 
 
@@ -50,6 +50,7 @@ def supersedable(run: Run, card_view: CardView) -> tuple[Citation, ...]:
 
 def approve_and_supersede(service: Service, run_row: RunRow, seen: SeenCard) -> None:
     service.require(Permission.APPROVE, run_row.channel)
+    # These bring what is stored of the channels' privacy up to date, which a write can't ask Slack for.
     privacy.is_private(service.engine, run_row.channel)
     privacy.before_deciding(service.engine, run_row.id)
     with service.engine.change(run_row.id) as run:
