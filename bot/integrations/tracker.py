@@ -89,7 +89,7 @@ class Tracker(for_agents.Tracker, Protocol):
         """Return the present status of these issues. Those already known to be dropped may be left out."""
 
     def issue(self, key: str) -> Issue | None:
-        """Return the issue without its comments, which anyone may have written, or None if there is none."""
+        """Return the issue without its comments, which anyone may have written, or None if it is not here."""
 
     def full_issue(self, key: str) -> FullIssue:
         """Return the issue with its comments. Raise Failure if there is none, or if it has left this home."""

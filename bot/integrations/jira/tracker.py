@@ -158,12 +158,12 @@ class JiraTracker:
 
     def issue(self, key: str) -> Issue | None:
         try:
-            issue = self._issue(key, replies.ISSUE_FIELDS)
+            issue = self._wherever(key, replies.ISSUE_FIELDS)
         except Refusal as refusal:
             if refusal.status not in (404, 410):
                 raise
             return None
-        return self._read(issue)
+        return self._read(issue) if home_of(issue["key"]) == home_of(key) else None
 
     def full_issue(self, key: str) -> FullIssue:
         issue = self._issue(key, "summary,description,issuelinks,parent,subtasks")
@@ -236,12 +236,16 @@ class JiraTracker:
                 raise
 
     def _issue(self, key: str, fields: str) -> Json:
+        issue = self._wherever(key, fields)
+        if home_of(issue["key"]) != home_of(key):
+            raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Use it from there.")
+        return issue
+
+    def _wherever(self, key: str, fields: str) -> Json:
+        """Return an issue even if it has moved. Jira answers for its old key as if nothing had happened."""
         if not _KEY.fullmatch(key):
             raise Failure(f"{key!r} is not a Jira key, such as TASK-1234.")
         issue: Json = self._api.get(f"issue/{key}", f"show {key}", fields=fields)
-        # Jira answers for a moved issue's old key as if nothing had happened.
-        if home_of(issue["key"]) != home_of(key):
-            raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Use it from there.")
         return issue
 
     def _read(self, issue: Json) -> Issue:
