@@ -6,6 +6,7 @@ from sqlalchemy import delete
 
 from agents.interfaces.memory import REPLACING
 from agents.records import Record
+from agents.records.backlog import IssueComment
 from agents.records.ticket import Ticket
 from bot.engine import relations
 from bot.engine.ledger import has_arrived
@@ -50,6 +51,15 @@ class TicketPolicy(Policy):
     def on_review(self, run: Run, event: ReviewEvent) -> None:
         if event.action == "approved" and (sent := _overwritten_leg(run, event.row)):
             sent.subject_hash = ""  # The revision is the same, so its write would otherwise count as done.
+
+
+class CommentPolicy(Policy):
+    """Keeps a decision's comment from leaving a private channel."""
+
+    kinds = (IssueComment,)
+
+    def quoted_in(self, run: Run, record: Record) -> Collection[str]:
+        return [run.subject.name] if isinstance(record, IssueComment) else ()
 
 
 def _overwritten_leg(run: Run, row: RecordRow) -> LegRow | None:

@@ -273,6 +273,12 @@ def test_an_issue_that_was_hidden_since_it_was_indexed_is_neither_named_nor_writ
     assert "nothing was sent" in case.sending.says and not theirs.comments and case.place is None
 
 
+def test_an_issue_that_moved_away_since_it_was_indexed_does_not_stop_the_comparison(team, site):
+    read_backlog(team.engine)
+    site.move("TASK-240", "HR-1")
+    assert not approve_item(team, requirement()).draft.warnings
+
+
 def test_a_channel_that_gains_guests_is_shown_no_issue_and_links_to_none(team, theirs):
     case = approve_item(team, requirement())
     team.frontend.with_guests.add("C1")
@@ -341,6 +347,13 @@ def test_a_decision_that_cancels_an_open_issue_offers_a_comment(team, site, thei
     team.edit("DEC-001", text="Exports stay slow until May.")
     team.approve("DEC-001", "CMT-001")
     assert "until May" in theirs.comments[1][1]
+
+
+def test_a_decisions_comment_is_not_sent_from_a_channel_that_has_become_private(team, theirs):
+    meeting = decide(team)
+    team.frontend.private.add("C1")
+    team.approve("CMT-001")
+    assert "private channel" in meeting.drawn and not theirs.comments
 
 
 def test_a_withdrawn_decision_posts_no_comment(team, theirs):
