@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from agents.interfaces.activity import TeamPull
 from agents.interfaces.memory import Memory
+from agents.records.ticket import Ticket
 from agents.reports.ticket_history import current_record
 from agents.reports.work import AnyEntry
 
@@ -66,5 +67,6 @@ def _readings(memory: Memory, words: str) -> Iterator[AnyEntry | None]:
 
 
 def _at(memory: Memory, key: str) -> AnyEntry | None:
-    there = memory.placed_as(key)
+    # A decision's comment is placed there too, and says less of the issue than a ticket does.
+    there = sorted(memory.placed_as(key), key=lambda one: isinstance(one.record, Ticket))
     return current_record(there) if there else None

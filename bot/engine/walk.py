@@ -158,7 +158,11 @@ def _first_attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
     """Add the attempt, and end it at once if its agent has no work, which needs no worker to find out."""
     step, agent = add_attempt(run, leg, position, slot), slot.agent
     subject = run.read(run.records[leg.subject])
-    has_work = not agent or isinstance(agent, Checker) or agent.takes(subject, run.project.has)
+    if isinstance(agent, Checker) and not isinstance(subject, agent.also_reads):
+        earlier = [one.state for one in run.steps(leg) if one.position < position]
+        has_work = set(earlier) != {"idle"}
+    else:
+        has_work = not agent or agent.takes(subject, run.project.has)
     if step.state == "queued" and not has_work:
         step.state, step.finished_at = "idle", time.time()
         run.log_step(step, "idle")

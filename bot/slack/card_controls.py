@@ -11,7 +11,7 @@ from bot.engine.editable import editable
 from bot.engine.relations import after_withdrawal, made
 from bot.engine.run import Check, Run
 from bot.engine.walk import leg_of
-from bot.routing import agents_in, name_of
+from bot.routing import name_of, stages
 from bot.slack import blocks as b
 from bot.slack import listings
 from bot.slack.blocks import Block
@@ -191,7 +191,7 @@ class CardControls:
         for number, asked in enumerate(run.routing.buttons(self._record)):
             leg = leg_of(run, name_of(asked), row)
             started = leg and any(step.state not in ("idle", "declined") for step in run.steps(leg))
-            agents = agents_in(run.routing.routes[asked])
+            agents = next(stages(run.routing.routes[asked]))
             if not started and any(agent.takes(self._record, run.project.has) for agent in agents):
                 yield b.button(asked.button, f"ask {number}", row.run_id, row.name, self._shown, asked.button)
 

@@ -19,7 +19,7 @@ from bot.routing import Approved
 from evals.messages_api import HttpError
 from tests.support import tickets
 from tests.support.backlog import issue, put_in_backlog, read_backlog
-from tests.support.meeting import TIMELY
+from tests.support.meeting import MIGRATION, TIMELY
 from tests.support.tickets import SAID, THREAD, TicketScript, approve_item, poll_tracker, requirement
 
 TITLE, THEIRS = "Make exports fast", "What Sam wrote."
@@ -354,6 +354,18 @@ def test_a_decisions_comment_is_not_sent_from_a_channel_that_has_become_private(
     team.frontend.private.add("C1")
     team.approve("CMT-001")
     assert "private channel" in meeting.drawn and not theirs.comments
+
+
+def test_with_no_tracker_no_ticket_is_offered_and_no_comparison_is_waited_for(start_team):
+    meeting = start_team().uploads().approve(TIMELY, MIGRATION)
+    assert meeting.steps["backlog_matcher"] == "idle" and "Make ticket" not in meeting.drawn
+
+
+def test_why_an_issue_starts_from_its_ticket_and_not_from_a_later_comment(team):
+    answer(approve_item(team, requirement()), Answer.LINK)
+    decide(team)
+    team.approve("CMT-001")
+    assert [one.id for one in team.service().search("TASK-240")] == ["TKT-001"]
 
 
 def test_a_withdrawn_decision_posts_no_comment(team, theirs):
