@@ -75,6 +75,10 @@ class Placed:
     done: bool = False
 
 
+REVERTED, ELSEWHERE = "reverted", "merged into another branch"
+"""The statuses of a pull request that has been merged, but whose work does not count as merged."""
+
+
 @dataclass(frozen=True)
 class PullState:
     """How a pull request stands. It has none of its words, so it may be shown wherever its record is."""
@@ -83,7 +87,7 @@ class PullState:
     url: str | None
     """None for a branch in a local repository."""
     status: str | None
-    """Open, draft, merged or closed. One of the bot's own has none until it ends."""
+    """Open, draft, merged, closed, `REVERTED` or `ELSEWHERE`. One of the bot's own has none until it ends."""
     ended_at: float | None = None
     ours: bool = False
     """Whether the bot opened it."""
@@ -96,7 +100,7 @@ class PullState:
 
     @property
     def open(self) -> bool:
-        return self.status not in ("merged", "closed")
+        return self.status not in ("merged", "closed", REVERTED, ELSEWHERE)
 
 
 @dataclass(frozen=True)

@@ -158,4 +158,4 @@ def _of_delivery(work: Work, ticket: AnyEntry) -> Iterator[Gap]:
 
 
 def _is_open_outside(pull: AnyEntry) -> bool:
-    return bool(pull.placed and pull.placed.url and not pull.placed.done and pull.placed.status != "closed")
+    return bool(pull.placed and pull.placed.url and not (pull.placed.done or pull.placed.status))

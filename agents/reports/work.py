@@ -73,7 +73,7 @@ class Work:
             if one.placed
         ]
         named = (pull for pull in self.named_in(entry) if pull.key not in {one.key for one in ours})
-        return [pull for pull in (*ours, *named) if pull.status != "closed"]
+        return [pull for pull in (*ours, *named) if pull.open or pull.merged]
 
     def shipped_pulls(self, entry: AnyEntry) -> list[Entry[PullRequest]]:
         return self._shipped(entry, PullRequest)

@@ -68,6 +68,8 @@ class PullDetails:
     ended_at: float | None = None
     """When it was merged or closed."""
     merge_commit: str | None = None
+    into_default: bool = True
+    """Whether `into` is the repository's default branch."""
 
     @property
     def by_bot(self) -> bool:

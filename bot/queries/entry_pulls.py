@@ -1,20 +1,40 @@
-"""Gives entries the pull requests in which people have named them."""
+"""Adds to entries what the copy of the repositories' pull requests knows of them."""
 
 import datetime as dt
 from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
-from agents.interfaces.memory import Entry, PullState
+from agents.interfaces.memory import ELSEWHERE, REVERTED, Entry, PullState
 from agents.records import Record
 from agents.records.adr import Adr
 from agents.records.item import Item
+from agents.records.pull_request import PullRequest
 from agents.records.ticket import Ticket
 from bot.settings import Project
 from bot.store import team_pulls
 
 
 def with_pulls(session: Session, project: Project, entries: list[Entry[Record]]) -> list[Entry[Record]]:
+    return _with_naming(session, project, _with_outcomes(session, entries))
+
+
+def _with_outcomes(session: Session, entries: list[Entry[Record]]) -> list[Entry[Record]]:
+    """Correct the status of a merged one of the bot's own that was reverted, or went into another branch."""
+    shipped = (one for one in entries if isinstance(one.record, PullRequest))
+    merged = {one.id: one.placed.key for one in shipped if one.placed and one.placed.done}
+    statuses = team_pulls.statuses(session, merged.values())
+
+    def corrected(entry: Entry[Record]) -> Entry[Record]:
+        status = statuses.get(merged.get(entry.id, ""))
+        if not entry.placed or status not in (REVERTED, ELSEWHERE):
+            return entry
+        return replace(entry, placed=replace(entry.placed, status=status, done=False))
+
+    return list(map(corrected, entries))
+
+
+def _with_naming(session: Session, project: Project, entries: list[Entry[Record]]) -> list[Entry[Record]]:
     nameable = [one for one in entries if isinstance(one.record, Item | Ticket | Adr)]
     if not (nameable and project.hosted_repositories):
         return entries

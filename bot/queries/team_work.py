@@ -90,7 +90,7 @@ class TeamWork:
             TeamPull(
                 key=row.key,
                 url=row.url,
-                status=team_pulls.status_of(row.state, row.draft),
+                status=row.status,
                 ended_at=row.ended_at,
                 title=row.title,
                 author=row.author,

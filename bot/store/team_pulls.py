@@ -24,17 +24,29 @@ def naming(
 ) -> dict[str, list[PullState]]:
     """Return the pull requests that name each of these keys or ids, oldest first, by its lower case."""
     pull = TeamPullRow
-    query = select(PullNameRow.name, pull.key, pull.url, pull.state, pull.draft, pull.ended_at, pull.ours)
-    query = query.join(pull)
+    query = select(PullNameRow.name, pull).join(pull)
     # As an expression, so that SQLite starts from the names.
     query = query.where(pull.repo.concat("").in_([repo.lower() for repo in repositories]))
     found = defaultdict(list)
     for some in batches(sorted({name.lower() for name in names})):
         rows = session.execute(query.where(PullNameRow.name.in_(some)).order_by(pull.opened_at, pull.number))
-        for name, key, url, state, draft, ended_at, ours in rows:
-            found[name].append(PullState(key, url, status_of(state, draft), ended_at, ours))
+        for name, row in rows:
+            found[name].append(PullState(row.key, row.url, row.status, row.ended_at, row.ours))
     return dict(found)
 
 
-def status_of(state: str, draft: bool) -> str:
-    return "draft" if draft and state == "open" else state
+def statuses(session: Session, keys: Collection[str]) -> dict[str, str]:
+    """Return how each of these pull requests stands, if it is known."""
+    numbers: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for key in keys:
+        repo, _, number = key.lower().partition("#")
+        if number.isdecimal():
+            numbers[repo][int(number)] = key
+    return {
+        its[row.number]: row.status
+        for repo, its in numbers.items()
+        for some in batches(sorted(its))
+        for row in session.scalars(
+            select(TeamPullRow).filter_by(repo=repo).where(TeamPullRow.number.in_(some))
+        )
+    }

@@ -34,8 +34,11 @@ def upgrade() -> None:
         sa.Column("opened_at", sa.Double(), nullable=False),
         sa.Column("ended_at", sa.Double(), nullable=True),
         sa.Column("merge_commit", sa.String(), nullable=True),
+        sa.Column("into_default", sa.Boolean(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("ours", sa.Boolean(), nullable=False),
+        sa.Column("hotfix", sa.Boolean(), nullable=False),
+        sa.Column("reverted", sa.Boolean(), nullable=False),
         sa.Column("moved_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("repo", "number", name=op.f("pk_team_pulls")),
     )

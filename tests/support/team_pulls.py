@@ -14,6 +14,7 @@ def team_pull(number, repo="acme/calc", state="open", **changes):
         "url": f"{GITHUB}/{repo}/pull/{number}",
         "title": "Stream the export",
         "author": "bo",
+        "into_default": True,
         "ended_at": None if state == "open" else now,
         **dict.fromkeys(("description", "branch", "head", "into"), ""),
         **dict.fromkeys(("draft", "fork", "stranger", "ours"), False),

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from agents.code.diffs import FileDiff
@@ -65,24 +65,25 @@ class Merges:
             yield pull
 
     def examine(self, pull: TeamPullRow) -> None:
+        stands = pull.status == "merged"
         with self.engine.database.read() as session:
             any_test = session.scalar(select(LinkedTestRow.id).filter_by(repo=self.repo).limit(1))
-            matters = bool(any_test or built_on(session, pull, self._projects))
-        # What is merged elsewhere, such as a backport, moves no test on the default branch.
-        on_default = matters and pull.into == self._default_branch
+            matters = stands and bool(any_test or built_on(session, pull, self._projects))
         diff = self._diff(pull) if matters else []
         tests = follow_tests(parse_tests(diff))
         with self.engine.database.write() as session:
             stored = session.get_one(TeamPullRow, (pull.repo, pull.number))
-            if stored.examined:
-                return  # A review or another worker was first.
+            if stored.examined or stored.status != pull.status:
+                return  # A review or another worker was first, or it has been reverted meanwhile.
             stored.examined = True
-            if on_default:
+            if pull.into_default:  # A hotfix moves no test on the default branch.
                 _move_tests(session, pull, tests.fates)
             records = built_on(session, pull, self._projects)
-            _link(
-                session, pull, records, [file.path for file in diff if file.after is not None], tests.written
-            )
+            if stands:
+                paths = [file.path for file in diff if file.after is not None]
+                _link(session, pull, records, paths, tests.written)
+            elif pull.reverted:
+                _unlink(session, pull)
             showing = _runs_showing(session, records)
         for run_id in showing:
             with self.engine.change(run_id):
@@ -100,10 +101,6 @@ class Merges:
     @cached_property
     def _mirror(self) -> Mirror:
         return self.integrations.repository(self.name).mirror
-
-    @cached_property
-    def _default_branch(self) -> str:
-        return self.integrations.repository(self.name).latest().branch
 
     def _diff(self, pull: TeamPullRow) -> Sequence[FileDiff]:
         merge = pull.merge_commit
@@ -129,6 +126,14 @@ def _link(
         if len(paths) <= MOST_FILES:
             session.add_all(BuiltFileRow(**its, path=path) for path in paths if path not in known)
         session.add_all(LinkedTestRow(**its, number=pull.number, **one._asdict()) for one in tests)
+
+
+def _unlink(session: Session, pull: TeamPullRow) -> None:
+    """Take back what was stored of a merge that has been reverted. The tests that it deleted guard again."""
+    for table in (BuildRow, LinkedTestRow):
+        session.execute(delete(table).filter_by(repo=pull.repo, number=pull.number))
+    deleted = update(LinkedTestRow).filter_by(repo=pull.repo, removed_by=pull.number)
+    session.execute(deleted.values(removed_by=None))
 
 
 def _runs_showing(session: Session, records: Collection[str]) -> set[int]:

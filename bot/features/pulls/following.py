@@ -12,7 +12,8 @@ from agents.interfaces.activity import DAY
 from agents.records import short_hash
 from bot.engine.core import Engine
 from bot.features.pulls.repository import MAX_DESCRIPTION, details_of, is_ours
-from bot.features.pulls.subjects import shipped_for, subjects_of
+from bot.features.pulls.reverts import reverted_by
+from bot.features.pulls.subjects import is_hotfix, shipped_for, subjects_of
 from bot.integrations.forge import HostedForge, PullDetails
 from bot.repeat import logging_failure
 from bot.settings import Project
@@ -78,14 +79,16 @@ class _Follower:
             )
         read_to = max((one.updated_at for one in listed), default=time.time() - LOOK_BACK)
         self._note_authors(pulls)
-        for some in batches(pulls, IN_A_WRITE):
+        # Oldest first, so that a revert finds what it undoes.
+        for some in batches(sorted(pulls, key=lambda one: one.number), IN_A_WRITE):
             with self.engine.database.read() as session:
                 names = [
                     subjects_of(one, self.repo, self.projects) | shipped_for(session, one) for one in some
                 ]
             with self.engine.database.write() as session:
                 for pull, its_names in zip(some, names, strict=True):
-                    _renew_reports(session, self._store(session, pull, its_names, news_since))
+                    changed = self._store(session, pull, its_names, news_since)
+                    _renew_reports(session, changed | self._undo(session, pull))
         with self.engine.database.write() as session:
             session.merge(FollowedRow(repo=self.repo, read_to=read_to, homes=homes))
 
@@ -128,13 +131,23 @@ class _Follower:
             moved_at = time.time() if happened > news_since else happened
         moved = not before or (before.state, before.draft) != (pull.state, pull.draft)
         key = f"{self.forge.name}#{pull.number}"
-        fields = asdict(_kept(pull))
+        fields = asdict(_kept(pull)) | {"hotfix": is_hotfix(session, pull)}
         session.merge(TeamPullRow(**fields, repo=self.repo, key=key, ours=is_ours(pull), moved_at=moved_at))
         its = {"repo": self.repo, "number": pull.number}
         session.flush()
         had = set(session.scalars(delete(PullNameRow).filter_by(**its).returning(PullNameRow.name)))
         session.add_all(PullNameRow(**its, name=name) for name in names)
-        return had | names if moved else had ^ names
+        return had | names | {key.lower()} if moved else had ^ names
+
+    def _undo(self, session: Session, pull: PullDetails) -> set[str]:
+        """Mark those that a merged one reverts, and return the names for which that changes something."""
+        changed: set[str] = set()
+        for row in reverted_by(session, pull, self.repo) if pull.state == "merged" else ():
+            if not row.reverted:
+                row.reverted, row.examined, row.moved_at = True, False, max(row.moved_at, pull.ended_at or 0)
+                names = select(PullNameRow.name).filter_by(repo=row.repo, number=row.number)
+                changed |= {row.key.lower(), *session.scalars(names)}
+        return changed
 
 
 def _kept(pull: PullDetails) -> PullDetails:

@@ -11,6 +11,7 @@ from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from bot.features.pulls.repository import MAX_DESCRIPTION, is_ours
+from bot.features.pulls.reverts import is_revert
 from bot.integrations.forge import PullDetails
 from bot.queries.named_issues import key_in
 from bot.settings import Project
@@ -25,11 +26,15 @@ def subjects_of(pull: PullDetails, repo: str, projects: Sequence[Project]) -> se
     """Return the keys and ids that it names, in lower case.
 
     If its title, its branch or a word such as "fixes" says what it is for, other work that it mentions is
-    left out. A bot's mentions never count, as it quotes other projects' change logs.
+    left out. A bot's mentions never count, as it quotes other projects' change logs. A revert is only for
+    what it says that it fixes, as its title and its branch name the work that it undoes.
     """
     if is_ours(pull) or (pull.stranger and pull.state != "merged"):
         return set()
-    words = pull.title, pull.branch, pull.description[:MAX_DESCRIPTION]
+    description = pull.description[:MAX_DESCRIPTION]
+    if is_revert(pull, repo):
+        return set(_in_full(claims_in("", "", description), repo, projects))
+    words = pull.title, pull.branch, description
     claimed = set(_in_full(claims_in(*words), repo, projects))
     if pull.by_bot:
         return claimed
@@ -40,11 +45,19 @@ def subjects_of(pull: PullDetails, repo: str, projects: Sequence[Project]) -> se
 
 def shipped_for(session: Session, pull: PullDetails) -> set[str]:
     """Return the key or id that `/ship` was given, in lower case, if it opened this pull request."""
+    return {task.source.lower() for task in _tasks(session, pull) if task.source}
+
+
+def is_hotfix(session: Session, pull: PullDetails) -> bool:
+    """Return whether `/ship` opened it, and was told to merge into the branch that it goes into."""
+    return not pull.into_default and any(task.base == pull.into for task in _tasks(session, pull))
+
+
+def _tasks(session: Session, pull: PullDetails) -> list[Task]:
     if not is_ours(pull):
-        return set()
-    task = RecordRow.kind == Task.kind, RecordRow.body["branch"].as_string() == pull.branch
-    sources = session.scalars(select(RecordRow.body["source"].as_string()).where(*task))
-    return {source.lower() for source in sources if source}
+        return []
+    its = RecordRow.kind == Task.kind, RecordRow.body["branch"].as_string() == pull.branch
+    return list(map(Task.model_validate, session.scalars(select(RecordRow.body).where(*its))))
 
 
 def _in_full(names: Iterable[str], repo: str, projects: Sequence[Project]) -> Iterator[str]:

@@ -159,16 +159,18 @@ class Mirror:
     def start_of_merged(self, number: int, head: str, into: str, merge: str) -> str | None:
         """Fetch a merged pull request, and return the commit at which it left its base branch.
 
-        That is the same for a merge, a squash and a rebase. None if the branch no longer has the merge.
+        That is the same for a merge, a squash and a rebase. None if the remote no longer has its commits.
         """
         self._create()
         if self._lacks(merge) and self.has_branch(into):
             self.latest(into)
-        if self._lacks(merge):
+        ref = f"refs/pull/{number}/head"
+        if self._lacks(head) and ref in self._remote_refs(ref):
+            self._fetch(ref)
+        if self._lacks(merge) or self._lacks(head):
             return None
-        self.fetch_pull(number, head)
-        self._require_commit(merge)
-        return self._git.text("merge-base", f"{merge}^", head)
+        # It finds none if the branch's history has been rewritten since.
+        return self._git.run("merge-base", f"{merge}^", head).out.decode().strip() or None
 
     def author(self, commit: str, path: str) -> str | None:
         """Return the last person to change a file, leaving out the bot."""

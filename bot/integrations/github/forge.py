@@ -169,6 +169,7 @@ class GitHub:
             ended_at=_moment(pull["closed_at"]) if pull["closed_at"] else None,
             # An open one has a trial merge there.
             merge_commit=pull["merge_commit_sha"] if pull["merged_at"] else None,
+            into_default=pull["base"]["ref"] == pull["base"]["repo"]["default_branch"],
         )
 
     def find_pull(self, branch: str) -> Pull | None:

@@ -3,6 +3,7 @@
 from sqlalchemy import ForeignKeyConstraint, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
+from agents.interfaces.memory import ELSEWHERE, REVERTED
 from bot.store.tables.base import Row
 
 
@@ -20,7 +21,7 @@ class FollowedRow(Row):
 
 
 class TeamPullRow(Row):
-    """Anyone's pull request. The columns from `number` to `merge_commit` are those of `PullDetails`."""
+    """Anyone's pull request. The columns from `number` to `into_default` are those of `PullDetails`."""
 
     __tablename__ = "team_pulls"
     __table_args__ = (
@@ -47,14 +48,28 @@ class TeamPullRow(Row):
     opened_at: Mapped[float]
     ended_at: Mapped[float | None]
     merge_commit: Mapped[str | None]
+    into_default: Mapped[bool]
     key: Mapped[str]
     """acme/api#12, as countersign.toml spells the repository."""
     ours: Mapped[bool]
     """Whether the bot opened it. Its words are then left out, as they may quote a meeting."""
+    hotfix: Mapped[bool] = mapped_column(default=False)
+    """Whether `into` is the base branch that `/ship` was given."""
+    reverted: Mapped[bool] = mapped_column(default=False)
+    """Whether a later one has undone its merge."""
     moved_at: Mapped[float]
     """When it was seen to be opened, merged or closed."""
     examined: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether it has been read, since its merge, for the records that it was built on and for its tests."""
+
+    @property
+    def status(self) -> str:
+        """How it stands. It is "merged" only while its work is where that is meant to end up."""
+        if self.state != "merged":
+            return "draft" if self.draft and self.state == "open" else self.state
+        if self.reverted:
+            return REVERTED
+        return "merged" if self.into_default or self.hotfix else ELSEWHERE
 
 
 class PullNameRow(Row):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
 from agents.records.findings import ERASED
 from agents.review.changes.requirement_guard import requirement_guard
@@ -13,7 +14,15 @@ from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
 from bot.queries.builds import built_sections
 from bot.routes import ROUTING
-from bot.store.tables import BuildRow, BuiltFileRow, LinkedTestRow, RecordRow, RevisionRow, RunRow
+from bot.store.tables import (
+    BuildRow,
+    BuiltFileRow,
+    LinkedTestRow,
+    RecordRow,
+    RevisionRow,
+    RunRow,
+    TeamPullRow,
+)
 from tests.features.builds.merging import PATH, TEST, agrees, built_on, merges
 from tests.features.pulls.pull_requests import poll, review_runs, routing, said
 from tests.support.meeting import TIMELY
@@ -185,3 +194,30 @@ def test_what_ship_merges_is_linked_and_a_later_ship_that_drops_it_waits(
     assert (card.row.gate, len(calc_hub.pulls)) == (True, 1)
     assert card.warnings[0] == f"{DELETED}."
     assert among(card.record.body, "a test of REQ", "asked for by", WORDS) == ["a test of REQ"]
+
+
+def test_a_revert_takes_back_what_was_built_and_brings_back_what_was_deleted(team, coder, meeting):
+    merges(team, coder, "Tidy", {PATH: None})
+    merges(team, coder, 'Revert "Tidy"', {PATH: TEST})
+    ((_, text),) = findings(team, coder, {PATH: None})
+    assert text.startswith(DELETED)
+    merges(team, coder, 'Revert "REQ-001: double"', {PATH: None})
+    assert (built_on(team, "REQ-001"), meeting.rows(LinkedTestRow)) == (({}, []), [])
+
+
+def test_a_merge_into_another_branch_links_nothing(team, coder, calc_hub):
+    agrees(team, requirement())
+    calc_hub.repo.git("branch", "big-feature", "trunk")
+    calc_hub.merge(coder.opens("REQ-001: double", files={PATH: TEST}, base="big-feature").number)
+    follow_all(team.engine)
+    poll_merges(team.engine)
+    assert built_on(team, "REQ-001") == ({}, [])
+
+
+def test_a_merge_whose_commits_are_gone_holds_up_no_later_one(team, coder, meeting):
+    pull = merges(team, coder, "Note", {"notes.txt": "A note.\n"}, poll=False)
+    follow_all(team.engine)
+    with team.engine.database.write() as session:
+        session.get(TeamPullRow, ("acme/calc", pull.number)).head = "a" * 40
+    poll_merges(team.engine)
+    assert team.select(select(TeamPullRow.examined)) == [True, True]

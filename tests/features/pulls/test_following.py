@@ -203,3 +203,55 @@ def test_the_copy_survives_a_backup_and_a_move_to_postgresql(team, opens, tmp_pa
     back_up(team.engine.database.url, tmp_path / "backup.db")
     counts = copy_to(tmp_path / "backup.db", bare_postgres_url)
     assert [counts[table] for table in ("followed", "team_pulls", "pull_names", "authors")] == [1] * 4
+
+
+REVERTS = [
+    {"title": 'Revert "TASK-1: stream it"', "body": "Reverts acme/calc#1", "head": "revert-1-task-1"},
+    {"title": "TASK-1 broke the export", "body": "Reverts #1, which ran out of memory."},
+    {"title": 'Revert "TASK-1: stream it (#1)"'},
+    {"title": "revert: TASK-1: stream it"},
+]
+
+
+@pytest.mark.parametrize("revert", REVERTS)
+def test_neither_a_revert_nor_what_it_undoes_is_the_work_merged(team, past, opens, revert):
+    past.ticket(past.requirement(past.meeting()), "TASK-1")
+    opens("TASK-1: stream it", state="merged")
+    undoing = opens(**revert)
+    assert reported(team, "breakdown").counts == {"merged": 1}
+    undoing.state = "merged"
+    assert reported(team, "breakdown").counts == {"ticketed": 1}
+    assert [(one.key, one.status) for one in team.entry("TKT-001").pulls] == [("acme/calc#1", "reverted")]
+    opens('Revert "Revert "TASK-1: stream it""', "Reverts acme/calc#2", "revert-2-topic", state="merged")
+    assert "Merged · TASK-1 (To Do) · acme/calc#3 (merged)" in reported(team, "breakdown").first[0]
+
+
+def test_a_revert_is_the_work_that_it_says_it_fixes(team, opens):
+    opens('Revert "TASK-1: stream it"', "Fixes TASK-2.")
+    opens("TASK-3: revert to three retries")
+    follow_all(team.engine)
+    assert set(team.select(select(PullNameRow.name))) == {"task-2", "task-3"}
+
+
+def test_a_merge_into_another_branch_is_not_the_work_merged(team, past, opens):
+    past.ticket(past.requirement(past.meeting()), "TASK-1", "Done", done=True)
+    opens("TASK-1", state="merged", base="big-feature")
+    assert reported(team, "gaps").counts == {"done with nothing merged": 1}
+    assert team.service().team_work.pull("acme/calc#1").status == "merged into another branch"
+    opens("TASK-1", state="merged")
+    opens('Revert "TASK-1"', "Reverts #2", state="merged", base="release/1.4")
+    assert reported(team, "gaps").counts == {}
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(("named", "stage"), [("release/1.4", "merged"), (None, "planned")])
+def test_the_bots_own_counts_in_the_branch_that_ship_was_given_until_it_is_reverted(
+    team, past, opens, named, stage
+):
+    branch = "countersign/stream-1a2b3c"
+    task = past.ship(past.ticket(past.requirement(past.meeting()), "TASK-1"), 1, "merged", "calc")
+    past.add(task, Task(title="Stream", repository="calc", branch=branch, base=named), "ship")
+    opens(head=branch, head_repo="acme/calc", state="merged", base="release/1.4")
+    assert reported(team, "breakdown").counts == {stage: 1}
+    opens('Revert "Stream it"', "Reverts acme/calc#1", state="merged", base="release/1.4")
+    assert reported(team, "breakdown").counts == {"planned": 1}

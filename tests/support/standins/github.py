@@ -82,6 +82,10 @@ class Repo:
             command, env=GIT_ENVIRONMENT, capture_output=True, text=True, check=True
         ).stdout.strip()
 
+    @property
+    def default_branch(self):
+        return (Path(self.path) / "HEAD").read_text().strip().removeprefix("ref: refs/heads/")
+
     def tip(self, branch):
         """None if there is no such branch."""
         lines = self.git(
@@ -191,7 +195,7 @@ class GitHubStandIn(Loopback):
         """A person's pull request, of the branch that their clone is on. `who` is author and association."""
         home = self._repo(repo)
         branch = {"head": _git_in(clone, "branch", "--show-current"), "head_repo": fork or home.name}
-        base = base or home.git("symbolic-ref", "--short", "HEAD")
+        base = base or home.default_branch
         who = ({"author": fork.split("/")[0], "association": "NONE"} if fork else {}) | who
         with self._lock:
             number = len(self.issues) + 1
@@ -389,7 +393,7 @@ class GitHubStandIn(Loopback):
             "full_name": repo.name,
             "private": repo.private,
             "archived": False,
-            "default_branch": repo.git("symbolic-ref", "--short", "HEAD"),
+            "default_branch": repo.default_branch,
             "html_url": f"{self.url}/{repo.name}",
             "clone_url": f"{self.url}/{repo.name}.git",
             "permissions": {"pull": True, "push": repo.can_push},
@@ -703,6 +707,8 @@ class GitHubStandIn(Loopback):
 
     def _shown_pull(self, pull):
         label = f"{(pull.head_repo or pull.repo.name).split('/')[0]}:{pull.head}"
+        repo = pull.repo
+        home = {"full_name": repo.name, "private": repo.private, "default_branch": repo.default_branch}
         source = pull.head_repo and {"full_name": pull.head_repo}
         ended = None if pull.state == "open" else _stamp(pull.ended or pull.updated)
         shown = self._shown(pull) | {
@@ -713,7 +719,7 @@ class GitHubStandIn(Loopback):
             # Until the merge, this is of a trial merge that is on no branch.
             "merge_commit_sha": pull.merge_commit or "f" * 40,
             "head": {"label": label, "ref": pull.head, "sha": pull.sha, "repo": source},
-            "base": {"ref": pull.base, "repo": {"full_name": pull.repo.name, "private": pull.repo.private}},
+            "base": {"ref": pull.base, "repo": home},
             "user": {"login": pull.author, "type": "Bot" if pull.author.endswith("[bot]") else "User"},
             "author_association": pull.association,
             "updated_at": _stamp(pull.updated),
