@@ -1,6 +1,7 @@
 """Compares a waiting ticket with the backlog again, when the ticket or the backlog has changed."""
 
 import time
+from functools import cache
 
 from sqlalchemy import select
 
@@ -51,13 +52,15 @@ class Rechecking:
         """The runs that were found up to date, each with its backlog's state. They need no new search."""
 
     def __call__(self, engine: Engine) -> None:
+        @cache
+        def seen_in(channel: str) -> tuple[str, bool]:
+            return ChannelBacklog(engine, channel).version, engine.frontend.has_guests(channel)
+
         current = set[tuple[object, ...]]()
         for run_row in _runs_with_waiting_tickets(engine):
             with logging_failure(f"the waiting tickets of run {run_row.id}"):
-                backlog = ChannelBacklog(engine, run_row.channel)
-                guests = engine.frontend.has_guests(run_row.channel)
-                state = (run_row.id, run_row.started_at, run_row.version, backlog.version, guests)
-                if state in self._current or _recheck_tickets(engine, run_row.id, backlog):
+                state = (run_row.id, run_row.started_at, run_row.version, *seen_in(run_row.channel))
+                if state in self._current or _recheck_tickets(engine, run_row.id):
                     current.add(state)
         self._current = current
         _retry_decisions(engine)
@@ -98,9 +101,10 @@ def _runs_with_waiting_tickets(engine: Engine) -> list[RunRow]:
         return list(session.scalars(select(RunRow).filter_by(state="active").where(RunRow.id.in_(waiting))))
 
 
-def _recheck_tickets(engine: Engine, run_id: int, backlog: ChannelBacklog) -> bool:
+def _recheck_tickets(engine: Engine, run_id: int) -> bool:
     """Compare the run's outdated tickets again. Return False if any is too fresh to tell."""
     with engine.view(run_id) as run:
+        backlog = ChannelBacklog(engine, run.row.channel)
         rows = [row for row in run.records.values() if _is_waiting(run, row)]
         waiting = [(row.name, run.read(row), step_for(run, row), note_on(run, row)) for row in rows]
     outdated, all_told = [], True
