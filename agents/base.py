@@ -96,6 +96,10 @@ class StepInfo(Protocol):
         """What people wrote at every attempt at this step, oldest first."""
 
     @property
+    def route_remarks(self) -> Sequence[str]:
+        """What people wrote at any step of this route, such as the one whose draft is being checked."""
+
+    @property
     def afresh(self) -> bool:
         """Whether a person has asked for it to be done again, so that no remembered result will do."""
 

@@ -13,10 +13,16 @@ class Backlog(Protocol):
     """
 
     def similar(self, texts: Sequence[str], limit: int, home: str | None = None) -> Sequence[Sequence[Issue]]:
-        """Return the likeliest issues for each text, best first, from one home or from all the project's.
+        """Return the likeliest issues for each text, best first, among those `usable_for` the home.
 
         Raise Failure, with the cause, if a match could be missed: the index is not filled yet, the channel
         has guests, or the similarity model can't be had.
+        """
+
+    def usable_for(self, home: str | None, issues: Sequence[Issue]) -> Sequence[Issue]:
+        """Return once each those of the issues that can stand for a ticket that would go to this home.
+
+        They are in that home, or in another that may take a meeting's words. With no home, any will do.
         """
 
     def named_in(self, text: str) -> Sequence[Issue]:

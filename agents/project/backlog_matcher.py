@@ -119,7 +119,7 @@ def _candidates(draft: Saved[Ticket], ctx: Context) -> Candidates:
             found.append(issue)
         else:
             drafts.append(other)
-    result.found = [*issues.held_in(ticket.home, found), *drafts]
+    result.found = [*backlog.usable_for(ticket.home, found), *drafts]
     return result
 
 

@@ -8,6 +8,7 @@ from agents.interfaces.backlog import Backlog
 from agents.interfaces.tracker import Issue, Issues
 from agents.records import Record
 from agents.records.backlog import KnownIssue
+from agents.records.bug_report import Report
 from agents.records.meeting import Meeting
 from agents.records.ticket import Ticket
 from agents.records.transcript import Line
@@ -36,18 +37,12 @@ def lines_near(record: Record, ctx: Context) -> list[Line]:
 
 def named_issues(texts: Iterable[str], lines: Sequence[Line], ctx: Context) -> list[Issue]:
     """Return the issues whose keys are in the texts, the lines, or what people typed about the run."""
-    subject = ctx.run.subject
-    typed = [one.text for one in ctx.step.remarks] + (
-        [subject.comment] if isinstance(subject, Meeting) else []
-    )
-    said = "\n".join((*texts, *(line.text for line in lines), *typed))
-    return list(ctx.use(Backlog).named_in(said))[:NAMED]
-
-
-def held_in(home: str, issues: Iterable[Issue]) -> list[Issue]:
-    """Return once each those of the issues that are in this tracker. An empty `home` stands for any."""
-    starts = (f"{home}-".lower(), f"{home}#".lower())
-    return list({one.key: one for one in issues if not home or one.key.lower().startswith(starts)}.values())
+    said = [*texts, *ctx.step.route_remarks, *(line.text for line in lines)]
+    if isinstance(subject := ctx.run.subject, Meeting):
+        said.append(subject.comment)
+    elif isinstance(subject, Report):  # Its whole thread is about the one fault.
+        said += (line.text for line in ctx.run.transcript.lines)
+    return list(ctx.use(Backlog).named_in("\n".join(said)))[:NAMED]
 
 
 def still_shown(issue: Issue, ctx: Context) -> bool:

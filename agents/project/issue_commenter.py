@@ -42,7 +42,7 @@ class IssueCommenter(Agent[Decision, IssueComment]):
     def run(self, subject: Decision, ctx: Context) -> Sequence[IssueComment]:
         home, lines = _home(ctx), issues.lines_near(subject, ctx)
         similar = _similar(subject, home, ctx)
-        found = _open_in(home, [*issues.named_issues([subject.text], lines, ctx), *similar])
+        found = _open_in(home, [*issues.named_issues([subject.text], lines, ctx), *similar], ctx)
         reply = ctx.ask(
             AffectedReply,
             decision=flat(subject.text),
@@ -56,7 +56,7 @@ class IssueCommenter(Agent[Decision, IssueComment]):
 
     def run_offline(self, subject: Decision, ctx: Context) -> Sequence[IssueComment]:
         named = ctx.use(Backlog).named_in("\n".join((subject.text, *(one.quote for one in subject.evidence))))
-        return _comments(subject, [(issue, "names") for issue in _open_in(_home(ctx), named)], ctx)
+        return _comments(subject, [(issue, "names") for issue in _open_in(_home(ctx), named, ctx)], ctx)
 
 
 def _home(ctx: Context) -> str:
@@ -76,8 +76,8 @@ def _similar(decision: Decision, home: str, ctx: Context) -> Sequence[Issue]:
         raise NothingToDo(str(failure)) from None
 
 
-def _open_in(home: str, found: Sequence[Issue]) -> list[Issue]:
-    if not (still_open := [one for one in issues.held_in(home, found) if one.open]):
+def _open_in(home: str, found: Sequence[Issue], ctx: Context) -> list[Issue]:
+    if not (still_open := [one for one in ctx.use(Backlog).usable_for(home, found) if one.open]):
         raise NothingToDo
     return still_open
 

@@ -91,7 +91,7 @@ class StepContext:
     def ignore_reviews(self) -> None:
         """Hide all that people have said or decided, so that the agent finds the run as it first did."""
         self.step.remarks, self.step.reviewed, self.step.earlier = [], [], []
-        self.run.all_rejected = []
+        self.step.route_remarks, self.run.all_rejected = [], []
 
 
 class _StepInfo:
@@ -103,6 +103,7 @@ class _StepInfo:
         self.remarks = [
             Remark(one.remark, one.question) for one in run.attempts_at(leg.id, step.name) if one.remark
         ]
+        self.route_remarks = [o.remark for o in run.attempts.values() if o.leg_id == leg.id and o.remark]
         self.reviewed = [
             run.read(row)
             for row in rows

@@ -14,6 +14,7 @@ from agents.records.ticket import Ticket
 from agents.text.issue_keys import keys_in
 from agents.text.terms import folded
 from bot.engine.core import Engine
+from bot.integrations.tracker import home_of
 from bot.queries.backlog_reading import Reader, homes_of, progress, shortfall
 from bot.queries.memory import ProjectMemory
 from bot.store import backlog, embedding, issue_search, similarity
@@ -33,9 +34,9 @@ class ChannelBacklog:
         self._homes = list(homes_of(self._project))
 
     def similar(self, texts: Sequence[str], limit: int, home: str | None = None) -> list[list[Issue]]:
-        homes = [one for one in self._homes if not home or one.lower() == home.lower()]
-        if home and not homes:
+        if home and home.lower() not in map(str.lower, self._homes):
             raise Failure(f"{home} is no longer where this project's tickets go.")
+        homes = [one for one in self._homes if self._can_stand_in(one, home)]
         if homes and self._has_guests:
             raise Failure(GUESTS)
         ranking = issue_search.ranking(self._database, self._model, [self._complete(one).id for one in homes])
@@ -44,6 +45,10 @@ class ChannelBacklog:
         vectors = similarity.compact(self._model, texts)
         ranked = (ranking.best_first(text, vector) for text, vector in zip(texts, vectors, strict=True))
         return [self._first_visible(ids, limit) for ids in ranked]
+
+    def usable_for(self, home: str | None, issues: Sequence[Issue]) -> list[Issue]:
+        usable = {one for one in {home_of(issue.key) for issue in issues} if self._can_stand_in(one, home)}
+        return list({one.key: one for one in issues if home_of(one.key) in usable}.values())
 
     def named_in(self, text: str) -> list[Issue]:
         return self._with_keys(keys_in(text, self._homes))
@@ -71,6 +76,12 @@ class ChannelBacklog:
         with self._database.read() as session:
             rows = backlog.of_homes(session, self._homes).items()
             return str(sorted((row.id, row.version, not shortfall(session, home, row)) for home, row in rows))
+
+    def _can_stand_in(self, other: str, home: str | None) -> bool:
+        if not home or other.lower() == home.lower():
+            return True
+        repository = self._project.repository_hosted_as(other)
+        return not repository or self._engine.integrations(self._channel).takes_meeting_text(repository)
 
     def _complete(self, home: str) -> BacklogRow:
         """Return a home's backlog once all its issues can be ranked, or raise Failure.

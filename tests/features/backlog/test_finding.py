@@ -22,7 +22,8 @@ def test_an_issue_is_found_by_other_words_or_by_a_rare_term_deep_in_its_text(tea
     assert [one.key for (one,) in found] == ["TASK-1", "TASK-2"]
 
 
-def test_a_search_can_keep_to_one_repository(team_with, hub):
+def test_a_search_for_one_home_leaves_out_another_that_is_public(team_with, hub):
+    hub.repos["acme/api"].private = False
     team = team_with(hub, repositories={"api": {"github": "acme/api"}, "web": {"github": "Acme/Web"}})
     put_in_backlog(team.engine, issue("acme/api#1", "Slow login"), issue("Acme/Web#1", "Slow page"))
     backlog = backlog_in(team.engine)

@@ -21,7 +21,7 @@ from bot.store.tables import RunRow
 from tests.support.backlog import read_backlog
 from tests.support.databases import stored
 from tests.support.meeting import AUDITED, SPEECH, TIMELY, triage
-from tests.support.runs import start_run, upload
+from tests.support.runs import Driver, start_run, upload
 from tests.support.standins.jira_screens import Field
 
 EXTRACTOR = "requirement_extractor"
@@ -80,6 +80,17 @@ def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_wi
     with engine.database.read() as session:
         assert tally(session, ["C1"], ["C1"]) == {"Bugs": {"open": 2}}
     assert len(on_record(ProjectMemory(engine, "C1").find()).all(Bug)) == 2
+
+
+def test_a_key_that_was_typed_anywhere_in_the_thread_is_a_candidate(engine_with, site, script):
+    site.seed([("Exports lose a row", ""), ("Zeppelin", "")])
+    engine = engine_with({"jira": "TASK"}, site=site)
+    said = ("Exports lose a row.", "Which?", "The last.", "Always?", "Yes. It may be TASK-2.")
+    lines = tuple(Line(n=n, speaker="Bo", start=None, end=None, text=one) for n, one in enumerate(said, 1))
+    script.first |= {"TriageReply": [triage()], "MatchReply": [SAME]}
+    row = RunRow(channel="C1", thread="1.0", started_by="ana")
+    run = Driver(engine, runs.start_triage(engine, row, Transcript(format="slack", lines=lines), [1]))
+    assert "Looks like TASK-2, To Do." in run.card("BUG-001").warnings
 
 
 @pytest.mark.parametrize(("project", "why"), [({}, "no tracker"), (ON_GITHUB, "are public")])

@@ -134,6 +134,20 @@ def test_on_github_a_comment_goes_to_the_issue(start, hub):
     assert (theirs.title, theirs.body) == (TITLE, THEIRS)
 
 
+@pytest.mark.parametrize("private", [True, False])
+def test_an_issue_in_another_repository_counts_if_that_may_take_a_meetings_words(start, hub, private):
+    hub.add_repo("acme/web", hub.repos["acme/api"].path, private=private)
+    hub.add_issue("acme/web", TITLE, THEIRS)
+    team = start({"repositories": {name: {"github": f"acme/{name}"} for name in ("api", "web")}}, hub=hub)
+    read_backlog(team.engine)
+    assert len(decide(team, "Drop acme/web#1.").of_kind("issue comment")) == private
+    case = approve_item(team, requirement("Exports must be fast, as acme/web#1 says."))
+    assert case.draft.warnings == ("Looks like acme/web#1, open.",) * private
+    if private:
+        answer(case, Answer.COMMENT)
+        assert case.place.key == "acme/web#1" and len(hub.issues) == len(hub.sent("add_comment")) == 1
+
+
 def test_file_anyway_creates_an_issue_that_later_edits_update(team, site, theirs):
     case = approve_item(team, requirement())
     answer(case, Answer.FILE)
@@ -213,6 +227,13 @@ def test_a_key_that_was_spoken_nearby_is_a_candidate_however_unlike_its_issue(te
     team.engine.routing.agents["scribe"].heard = [requirement()]
     team.meets(SAID.quote, "That is task three twelve, I think.").approve(TIMELY).drain()
     assert "Candidate 1 (TASK-312" in team.asked("MatchReply")[0].user
+
+
+def test_a_key_that_was_typed_under_redo_is_a_candidate(team, site):
+    site.seed((f"The export must finish, part {n}", "") for n in range(40))
+    site.add_issue("TASK-312", "Zeppelin")
+    approve_item(team, requirement()).again("ticket_writer", "This is TASK-312.")
+    assert "Candidate 1 (TASK-312" in team.asked("MatchReply")[-1].user
 
 
 def test_an_edited_draft_is_compared_again_and_its_old_buttons_do_nothing(team, script, theirs):
