@@ -13,10 +13,11 @@ from agents.code.test_parsing import Case, is_test_file, keeps_tests_inline
 from agents.code.weakening import ParsedTests, added_tests, take_successor, weakened
 
 FEWER = "fewer checks"
-ALTERED = "assertions changed"
-"""Code can't tell whether the new ones are weaker."""
+ALTERED, REWRITTEN, EDITED = DOUBTFUL = "assertions changed", "renamed and rewritten", "lines changed"
+"""The harms of which code can't tell whether they leave a test weaker."""
 
 _TOKEN = re.compile(r"""(["'`])((?:\\.|(?!\1).)*)\1|\.?\w+!?(?!=)|[^\s,;]""")
+_SKIP = re.compile("skip|disabled|ignore", re.IGNORECASE)
 _KEYWORDS = {*keyword.kwlist, "true", "false", "nil", "null", "undefined"}
 
 
@@ -57,7 +58,8 @@ def follow_tests(files: Sequence[ParsedTests]) -> FollowedTests:
     ]
     for old, same in pairs:
         new = same or _take_lookalike(old, added)
-        fates[_name(old)] = Fate(_name(new) if new else None, _harm(old, new), (new or old).line)
+        harm = _harm(old, new) or (REWRITTEN if new and not (same or _is_kept(old, new)) else None)
+        fates[_name(old)] = Fate(_name(new) if new else None, harm, (new or old).line)
         edited += [new] if new and new.body != old.body else []
     written = [_name(case) for case in (*edited, *added) if _is_run(case.path)]
     unparsed = [one for one in files if one.after is None and is_test_file(one.file.path)]
@@ -74,14 +76,27 @@ def _follow_files(files: Sequence[FileDiff]) -> FollowedTests:
     for old in (file for file in files if file.before):
         moved = (new for new in added if new.after == old.before or basename(new.path) == basename(old.path))
         new = old if old.after is not None else next(moved, None)
-        harm = "deleted" if not new else None if (new.after or "").strip() else "emptied"
+        harm = _harm_to_file(old.before or "", new.after or "") if new else "deleted"
         fates[NamedTest(old.path, "")] = Fate(NamedTest(new.path, "") if new else None, harm)
     written = [NamedTest(file.path, "") for file in files if file.after and file.after not in old_texts]
     return FollowedTests(fates, written)
 
 
+def _harm_to_file(before: str, after: str) -> str | None:
+    if not after.strip():
+        return "emptied"
+    old, new = (Counter(filter(None, map(str.strip, text.splitlines()))) for text in (before, after))
+    return EDITED if old - new or any(map(_SKIP.search, new - old)) else None
+
+
+def _is_kept(old: Case, new: Case) -> bool:
+    """Return whether a lookalike is surely the old test: it has all its shape, and most of its names."""
+    before, after = (set(re.findall(r"\b[^\W\d]\w*", case.body)) - _KEYWORDS for case in (old, new))
+    return Counter(_shape(old.body)) <= Counter(_shape(new.body)) and 2 * len(before & after) > len(before)
+
+
 def _take_lookalike(old: Case, added: list[Case]) -> Case | None:
-    """Remove from `added` the test that the old one became by being both renamed and edited."""
+    """Remove from `added` the test that the old one may have become by being both renamed and edited."""
     shape = _shape(old.body)
     for case in added:
         if _shape(case.body) == shape or (old.checks and {*old.checks} <= {*case.checks}):

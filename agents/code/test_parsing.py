@@ -150,7 +150,7 @@ class _PythonFile:
 
     def _checks_at(self, line: int) -> list[str]:
         try:
-            return [ast.unparse(check) for check in _checks_in(ast.parse(self._bodies[line]))]
+            return list(_checks_in(ast.parse(self._bodies[line])))
         except (SyntaxError, RecursionError):
             return [self._bodies[line]]
 
@@ -216,19 +216,23 @@ def _is_check(node: ast.AST) -> bool:
     return isinstance(node, ast.Raise)
 
 
-def _checks_in(node: ast.AST) -> Iterator[ast.AST]:
+def _checks_in(node: ast.AST) -> Iterator[str]:
+    """Yield the code of each check, after that of any `if` or `try` which may keep it from failing."""
     match node:
         case ast.Call() if rows := _parameters(node):
-            yield from rows
+            yield from map(ast.unparse, rows)
         case ast.Assert(test):
-            yield from [test] if _is_check(node) and not always_true(node, of_equality=False) else []
+            if _is_check(node) and not always_true(node, of_equality=False):
+                yield ast.unparse(test)
         case ast.Expr(check) | ast.withitem(check) if _is_check(check):
-            yield check
+            yield ast.unparse(check)
         case ast.Raise():
-            yield node
+            yield ast.unparse(node)
         case _:
+            under = f"if {ast.unparse(node.test)}: " if isinstance(node, ast.If) else ""
+            under = "try: " if isinstance(node, ast.Try) and node.handlers else under
             for child in ast.iter_child_nodes(node):
-                yield from _checks_in(child)
+                yield from (under + check for check in _checks_in(child))
 
 
 def _is_constant(node: ast.AST) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agents.code.diffs import FileDiff
-from agents.code.followed_tests import ALTERED, follow_tests
+from agents.code.followed_tests import DOUBTFUL, follow_tests
 from agents.code.listing import named
 from agents.code.weakening import parse_tests
 from agents.interfaces.builds import LinkedTest
@@ -25,7 +25,7 @@ class HarmedTests:
 
     @property
     def certain(self) -> bool:
-        return self.harm != ALTERED
+        return self.harm not in DOUBTFUL
 
     @property
     def loss(self) -> str:

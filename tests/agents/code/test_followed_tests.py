@@ -3,7 +3,7 @@
 import pytest
 
 from agents.code.diffs import FileDiff
-from agents.code.followed_tests import ALTERED, FEWER, NamedTest, follow_tests
+from agents.code.followed_tests import ALTERED, EDITED, FEWER, REWRITTEN, NamedTest, follow_tests
 from agents.code.weakening import parse_tests
 
 PYTHON = """
@@ -59,6 +59,9 @@ def follow(before, after):
         ("test_send.py", "[0, 1]", "[]", "skipped"),
         ("test_send.py", "[0, 1]", "[0, 1, [], 2]", None),
         ("test_send.py", "== 3", ">= 1", ALTERED),
+        ("test_send.py", "    assert sent", "    if False:\n        assert sent", ALTERED),
+        ("test_send.py", "assert sent.tries == 3", "try: assert sent.tries == 3\n    except: pass", ALTERED),
+        ("test_send.py", "assert sent.tries == 3", "try: assert sent.tries == 3\n    finally: end()", None),
         ("test_send.py", "def test", "def (", "can't be parsed"),
         ("test_send.py", "sent", "result", None),
         ("test_send.py", "    with", "    assert sent.late\n    with", None),
@@ -101,6 +104,27 @@ def test_a_test_is_followed_to_another_file_and_name(source, edited):
 def test_neither_another_test_nor_a_file_that_is_never_run_takes_its_place(after):
     (fate,) = follow({"test_send.py": PYTHON}, after).fates.values()
     assert (fate.now, fate.harm) == (None, "deleted")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("assert limit(user) == quota", "assert colour(page) == blue"),
+        ("assert double(2) == 4", "assert square(2) == 4"),
+        ("got = get('/export')\n    assert got.ok", "got = get('/health')\n    assert got.ok"),
+    ],
+)
+def test_a_new_test_that_only_resembles_a_deleted_one_does_not_hide_its_loss(old, new):
+    before, after = {"test_a.py": f"def test_a():\n    {old}\n"}, {"test_b.py": f"def test_b():\n    {new}\n"}
+    assert [fate.harm for fate in follow(before, after).fates.values()] == [REWRITTEN]
+
+
+@pytest.mark.parametrize(
+    ("new", "harm"), [("", EDITED), (f"@Disabled\n{JAVA}", EDITED), (f"{JAVA}\nclass More {{}}", None)]
+)
+def test_in_another_language_a_lost_line_or_a_skip_is_reported(new, harm):
+    before, after = ({"SendTest.java": f"package a;\n{text}"} for text in (JAVA, new))
+    assert [fate.harm for fate in follow(before, after).fates.values()] == [harm]
 
 
 def test_in_another_language_the_whole_file_is_followed():
