@@ -24,8 +24,8 @@ class ProjectIssues:
     def read(self, key: str) -> Issue | None:
         assert self.integrations.database
         with self.integrations.database.read() as session:
-            filed = filed_as(session, [key])
-        if filed and not self.memory.placed_as(key):
+            filed = filed_as(session, [key]).get(key.lower())
+        if filed and not any(one.id in filed for one in self.memory.placed_as(key)):
             return None  # It quotes a meeting that this channel may not see.
         issue = self.integrations.tracker(home_of(key)).issue(key)
         return None if issue and issue.restricted else issue

@@ -15,6 +15,8 @@ from bot.engine.run import Refused
 from bot.features.tickets import comparing, linking
 from bot.features.tickets.existing_issues import DecisionCommenting
 from bot.features.tickets.linking import Answer
+from bot.queries.memory import ProjectMemory
+from bot.queries.named_issues import ProjectIssues
 from bot.routing import Approved
 from evals.messages_api import HttpError
 from tests.support import tickets
@@ -213,6 +215,19 @@ def test_a_draft_that_repeats_another_can_link_to_it_once_that_is_filed(team, si
     assert (second.draft.row.state, second.place.key) == ("approved", "TASK-241")
 
 
+def test_a_link_keeps_no_issue_readable_once_the_channel_that_filed_it_is_private(start, site, script):
+    script.same, team = "Do: The export", start({"jira": "TASK", "channels": ["C1", "C2"]}, site=site)
+    key = tickets.file_ticket(team).place.key
+    answer(approve_item(team, requirement(QUICKER), channel="C2"), Answer.LINK)
+
+    def read():
+        return ProjectIssues(team.engine.integrations("C2"), ProjectMemory(team.engine, "C2")).read(key)
+
+    assert SAID.quote in read().description
+    team.frontend.private.add("C1")
+    assert not read()
+
+
 def test_two_drafts_of_one_meeting_are_compared_with_each_other(team, script):
     script.same = "Do: The export"
     team.engine.routing.agents["scribe"].heard = [requirement(), requirement(QUICKER)]
@@ -246,6 +261,16 @@ def test_an_edited_draft_is_compared_again_and_its_old_buttons_do_nothing(team, 
     with pytest.raises(Refused, match="no existing issue"):
         answer(case, Answer.COMMENT)
     assert not theirs.comments
+
+
+def test_a_ticket_is_not_filed_in_bulk_while_it_is_compared_again(team, site, script):
+    script.same = "nothing"
+    case = approve_item(team, requirement())
+    script.same = TITLE
+    case.service().edit(case.row, case.seen("TKT-001"), {"title": "Fast exports"})
+    assert case.approve_the_rest([case.seen("TKT-001")])
+    case.drain()
+    assert case.draft.warnings == (LOOKS,) and untouched(site)
 
 
 def test_a_waiting_card_follows_the_backlog_and_costs_nothing_while_that_is_still(
