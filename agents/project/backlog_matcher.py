@@ -80,18 +80,32 @@ def _compare(
         if not isinstance(match, Issue) or issues.still_shown(match, ctx):
             break
         candidates.found.remove(match)
+    # Whoever said the key may know more than its issue tells, so a person decides.
+    named = (one for one in _named(ticket, candidates, ctx) if one.open and issues.still_shown(one, ctx))
+    offered = match or next(named, None)
     return BacklogMatch(
         about=about,
         verdict="match" if match else "no verdict" if offline or candidates.doubts else "new",
-        issue=issues.known(match) if isinstance(match, Issue) else None,
+        issue=issues.known(offered) if isinstance(offered, Issue) else None,
         mentions=(match.mention("resembles"),) if isinstance(match, Entry) else (),
         unfiled=match.id if isinstance(match, Entry) and not match.placed else None,
         compared=keys if candidates.searched else None,
-        warnings=(*([_warning(match)] if match else []), *dict.fromkeys(candidates.doubts)),
+        warnings=(
+            *([_warning(offered, same=bool(match))] if offered else []),
+            *dict.fromkeys(candidates.doubts),
+        ),
     )
 
 
-def _warning(match: Candidate) -> str:
+def _named(ticket: Ticket, candidates: Candidates, ctx: Context) -> list[Issue]:
+    """Return the candidates whose keys are in the ticket or its quotes."""
+    said = "\n".join((issues.wording(ticket), *(one.quote for one in ticket.evidence)))
+    return [one for one in ctx.use(Backlog).named_in(said) if one in candidates.found]
+
+
+def _warning(match: Candidate, same: bool) -> str:
+    if isinstance(match, Issue) and not same:
+        return f"Names {match.summary}, which seems to be other work."
     if isinstance(match, Issue):
         return f"Looks like {match.summary}." + " It is closed, and linking won't reopen it." * (
             not match.open
@@ -166,16 +180,13 @@ def _described(one: Candidate) -> str:
 
 def _by_rules(ticket: Ticket, candidates: Candidates, ctx: Context) -> Candidate | None:
     """Return an issue that the ticket or its quotes name, or else the first whose title it mostly repeats."""
-    text = issues.wording(ticket)
-    named = ctx.use(Backlog).named_in("\n".join((text, *(one.quote for one in ticket.evidence))))
-    words = _longer_words(text)
+    words = _longer_words(issues.wording(ticket))
 
     def repeated(one: Candidate) -> bool:
         title = _longer_words(one.title if isinstance(one, Issue) else one.record.title)
         return len(title & words) >= max(2, SHARED_WORDS * len(title))
 
-    spoken = (one for one in named if one in candidates.found)
-    return next(chain(spoken, filter(repeated, candidates.found)), None)
+    return next(chain(_named(ticket, candidates, ctx), filter(repeated, candidates.found)), None)
 
 
 def _longer_words(text: str) -> set[str]:

@@ -251,6 +251,16 @@ def test_a_key_that_was_typed_under_redo_is_a_candidate(team, site):
     assert "Candidate 1 (TASK-312" in team.asked("MatchReply")[-1].user
 
 
+def test_an_open_issue_that_the_ticket_names_is_offered_though_it_seems_other_work(team, site, script):
+    script.same = "nothing"
+    site.add_issue("TASK-9", "Old exports", status="Done")
+    assert not approve_item(team, requirement(f"{QUICKER} That follows TASK-9.")).draft.warnings
+    case = approve_item(team, requirement("Exports can be paused, as part of TASK-240."))
+    assert case.draft.warnings == ("Names TASK-240, In Progress, Sam, which seems to be other work.",)
+    answer(case, Answer.LINK)
+    assert case.place.key == "TASK-240" and untouched(site)
+
+
 def test_an_edited_draft_is_compared_again_and_its_old_buttons_do_nothing(team, script, theirs):
     case = approve_item(team, requirement())
     seen, script.same = case.seen("TKT-001"), "nothing"
