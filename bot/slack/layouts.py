@@ -120,7 +120,7 @@ class Layout:
             if buttons and not kind.auto_updated:
                 blocks += [b.DIVIDER, *b.actions(*buttons)]
             ready = not (wait and run.working(page[0].row.leg_id))
-            parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page)
+            parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page, ready)
         return parts
 
     def paginate(self, cards: Sequence[CardView]) -> list[list[CardView]]:

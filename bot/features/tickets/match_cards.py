@@ -28,7 +28,8 @@ class MatchCard(CardHook):
         doubted = any(one.startswith(NOT_COMPARED) for one in card_view.warnings)
         waits = (row.state, run.row.state) == ("open", "active") and not run.stale(row)
         if step and waits and (doubted or step.state in (*STOPPED, "skipped")):
-            usual = [*usual, b.button("Compare again", "again compare", row.run_id, step.id)]
+            # After Reject, it would be in the menu of a meeting's card.
+            usual = [b.button("Compare again", "again compare", row.run_id, step.id), *usual]
         if not linking.offered_issue(run, card_view):
             return usual
         labels = {Answer.LINK: "Link", Answer.COMMENT: _comment_label(card_view), Answer.FILE: "File anyway"}
@@ -46,9 +47,9 @@ class MatchCard(CardHook):
         if not (issue and isinstance(ticket, Ticket)):
             return usual
         return [
-            f"Link makes {issue.key} its issue, and sends none of these words.",
+            f"Link uses {issue.key} for this, and sends none of these words.",
             f"Comment also posts {_sent(card_view)} there.",
-            f"File anyway creates an issue in {ticket.home}, with the same.",
+            f"File anyway sends them to a new issue in {ticket.home}.",
             *(one for one in usual if one.startswith("Reject")),
         ]
 

@@ -1,11 +1,14 @@
 """What tickets add to cards in Slack."""
 
+from collections.abc import Sequence
+
+from agents.project.backlog_matcher import backlog_matcher
 from agents.project.ticket_writer import ticket_writer
 from agents.records.item import Item
 from agents.records.ticket import Ticket
 from agents.text import counted
 from bot.engine.card_views import CardView
-from bot.engine.run import Run
+from bot.engine.run import WORKING, Run
 from bot.engine.walk import leg_of
 from bot.features.tickets.offers import with_offers
 from bot.features.tickets.policy import given_back
@@ -16,9 +19,14 @@ from bot.slack.card_controls import CardHook, can_be_built_on, is_private
 from bot.slack.feature import SlackFeature
 from bot.store.tables import StepRow
 
+UNDER_WAY = {
+    ticket_writer.name: "⏳ Drafting its ticket.",
+    backlog_matcher.name: "⏳ Comparing with the backlog.",
+}
+
 
 class SourceCard(CardHook):
-    """Says why an approved item, such as a requirement, got no ticket, and offers to try again."""
+    """Says that an approved item's ticket is on its way, or why it got none, and offers to try again."""
 
     def buttons(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
         step = _refusal(run, card_view)
@@ -27,8 +35,11 @@ class SourceCard(CardHook):
         return usual
 
     def footnotes(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
-        step = _refusal(run, card_view)
-        return [*usual, b.plain(f"No ticket was drafted. {step.says}")] if step else usual
+        if step := _refusal(run, card_view):
+            return [*usual, b.plain(f"No ticket was drafted. {step.says}")]
+        working = {step.agent for step in _steps(run, card_view) if step.state in WORKING}
+        said = (words for agent, words in UNDER_WAY.items() if agent in working and run.project.has.tracker)
+        return [*usual, *map(b.plain, said)]
 
 
 class TicketCard(CardHook):
@@ -51,10 +62,15 @@ class TicketCard(CardHook):
         return usual
 
 
+def _steps(run: Run, card_view: CardView) -> Sequence[StepRow]:
+    """Return the steps that an item's approval has started."""
+    leg = leg_of(run, name_of(Approved(type(card_view.record))), card_view.row)
+    return run.steps(leg) if leg and card_view.row.state == "approved" else ()
+
+
 def _refusal(run: Run, card_view: CardView) -> StepRow | None:
     """Return the step that says why an approved item got no ticket."""
-    leg = leg_of(run, name_of(Approved(type(card_view.record))), card_view.row)
-    steps = run.steps(leg) if leg and card_view.row.state == "approved" else ()
+    steps = _steps(run, card_view)
     return next(
         (step for step in steps if step.agent == ticket_writer.name and step.state == "idle" and step.says),
         None,

@@ -6,6 +6,7 @@ from bot.local import validation, visible_text
 from bot.slack.blocks import Message
 from bot.slack.message_text import controls_of
 from evals.messages_api import Stop
+from tests.support.backlog import read_backlog
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, vtt, weighed
 from tests.support.runs import driving
 from tests.support.settings import connected
@@ -146,12 +147,55 @@ def test_a_ticket_that_is_too_long_to_show_is_filed_only_where_it_is_shown(slack
     thread = slack.meeting()
     thread.click(slack.ana, "rest", "Approve 2 with no warning")
     thread.says("File creates an issue")
-    message = thread.says("Too long to show here")
+    message = thread.says("No room for it here")
     assert (message.buttons.count("File"), "with no warning" in message.words) == (1, False)
     slack.ana.click(message, "Open", near="The long one")
     assert all(one.strip() in slack.ana.modal.words for one in criteria)
     slack.ana.click(slack.ana.modal, "File")
     slack.wait(lambda: site.issues)
+
+
+def test_a_ticket_with_no_room_still_names_the_issue_that_it_looks_like(start_team, script, site):
+    site.add_issue("TASK-240", "Make exports fast", status="In Progress")
+    criteria = [f"Case {letter}: " + "it holds, " * 95 for letter in "abcdefghijkl"]
+    script.first["TicketReply"] = [{"title": "The long one", "criteria": criteria}]
+    script.first["MatchReply"] = [{"same": 1}]
+    team = start_team(projects={"app": {"channels": ["C1"], "jira": "TASK"}}, site=site)
+    read_backlog(team.engine)
+    run = team.uploads()
+    run.decide(TIMELY, "approved")
+    in_order(words(run, "requirements"), "The long one", "Looks like TASK-240, In Progress", "No room")
+
+
+def test_a_ticket_that_was_not_compared_shows_how_to_try_again(start_team, script, site):
+    site.add_issue("TASK-240", "Make exports fast")
+    script.first["MatchReply"] = [{"same": 9}]
+    team = start_team(projects={"app": {"channels": ["C1"], "jira": "TASK"}}, site=site)
+    read_backlog(team.engine)
+    run = team.uploads()
+    run.decide(TIMELY, "approved")
+    in_order(words(run, "requirements"), "TKT-001", "Compare again", "File", "Not compared")
+
+
+def test_an_approved_requirement_says_what_its_ticket_waits_for(start_team, site):
+    run = start_team(projects={"app": {"channels": ["C1"], "jira": "TASK"}}, site=site).uploads()
+    run.decide(TIMELY, "approved", go=False)
+    assert "⏳ Drafting its ticket." in words(run, "requirements")
+    run.advance("ticket_writer")
+    assert "⏳ Comparing with the backlog." in words(run, "requirements")
+    run.drain()
+    assert "⏳" not in words(run, "requirements") and "TKT-001" in words(run, "requirements")
+
+
+def test_an_adrs_file_is_not_posted_before_its_card(start_team, script, site):
+    script.minutes["decisions"][0]["architectural"] = True
+    run = start_team(projects={"app": {"channels": ["C1"], "jira": "TASK"}}, site=site).uploads()
+    run.decide("DEC-001", "approved", go=False)
+    run.advance("adr_writer")
+    (file,) = (name for name in run.parts if name.startswith("file ARC-001"))
+    assert run.steps["issue_commenter"] == "queued" and file not in run.messages
+    run.drain()
+    assert file in run.messages
 
 
 def test_the_ticket_of_a_minor_requirement_has_a_card_of_its_own(start_team, script, site):

@@ -19,6 +19,8 @@ from bot.slack.layouts import Layout
 QUOTE_LENGTH = 140
 LINE_LENGTH = 100
 """The most that is left of a statement which is rejected, skipped or folded."""
+WARNING_LENGTH = 160
+"""The most that is left of a folded card's warnings."""
 NOTES_IN_A_ROW = 10
 """The most elements that Slack allows in a context block."""
 IN_MENU = ("edit", "apart")
@@ -51,7 +53,9 @@ def folded(layout: Layout, view: CardView) -> list[Block]:
     line = b.section(b.plain(text), listings.button("Open", layout.run, view.row.name))
     if is_settled(layout, view):
         return [line, *_small_print(layout.controls(view).remarks()[:1])]
-    return [line, b.context(b.plain("Too long to show here. Open it to decide."))]
+    # Warnings make a card long, so those that most need a look are the first to be folded.
+    warned = [b.plain(b.clip(f"⚠️ {' '.join(view.warnings)}", WARNING_LENGTH))] if view.warnings else []
+    return [line, b.context(*warned, b.plain("No room for it here. Open it to decide."))]
 
 
 def _small_print(notes: list[Block]) -> list[Block]:
