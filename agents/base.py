@@ -234,6 +234,8 @@ class Agent(ABC, Generic[In, Out]):
     """The longest reply to `ask`, if shorter than its tier's. Less is then reserved of the run's budget."""
     steerable: ClassVar[bool] = True
     """Whether replies in the thread reach its tool loop."""
+    resumable: ClassVar[bool] = True
+    """Whether its tool loop is saved after each turn. If not, nothing that it read is stored."""
     without_key: ClassVar[str] = "plain rules"
     """What `run_offline` gives, for the reference."""
 

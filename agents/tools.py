@@ -23,6 +23,8 @@ class Tool(Generic[Result_co]):
     arguments: type[BaseModel]
     """The tool's arguments. The class's docstring is the tool's description."""
     use: Callable[[Any], str | Finished[Result_co]]
+    strict: bool = True
+    """Whether the API holds calls to the schema. A request's strict tools may have 24 optional fields in all."""
 
 
 def tool(

@@ -50,7 +50,7 @@ class Toolbox(Generic[Result]):
 def _definition(tool: Tool[Result]) -> ToolParam:
     schema = _shortened(transform_schema(tool.arguments))
     description = schema.pop("description", "")
-    return {"name": tool.name, "description": description, "input_schema": schema, "strict": True}
+    return {"name": tool.name, "description": description, "input_schema": schema, "strict": tool.strict}
 
 
 def _shortened(schema: dict[str, Any]) -> dict[str, Any]:

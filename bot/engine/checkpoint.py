@@ -14,12 +14,15 @@ class StepCheckpoint:
     engine: Engine
     step: StepRow
     steerable: bool = True
+    resumable: bool = True
 
     def load(self, key: str) -> str | None:
         with self.engine.database.read() as session:
             return session.scalar(select(CheckpointRow.body).filter_by(run_id=self.step.run_id, key=key))
 
     def save(self, key: str, body: str) -> None:
+        if not self.resumable:
+            return
         with self.engine.database.write() as session:
             if session.get_one(RunRow, self.step.run_id).state != "forgotten":
                 session.merge(CheckpointRow(run_id=self.step.run_id, key=key, body=body))

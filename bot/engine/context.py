@@ -39,7 +39,7 @@ class StepContext:
     def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
         self.engine, self.agent, self.channel = engine, agent, run.row.channel
         self.run_row, self.step_row = run.row, step
-        self.checkpoint = StepCheckpoint(engine, step, agent.steerable)
+        self.checkpoint = StepCheckpoint(engine, step, agent.steerable, agent.resumable)
         self.integrations = engine.integrations(self.channel, self.checkpoint.alive)
         self.step = _StepInfo(engine, run, step, agent)
         self.run = _RunInfo(engine, run)
