@@ -49,8 +49,13 @@ class Actor:
         return [Message(self._team.name_of, post) for post in self._team.posts if post.only_for == self.id]
 
     @property
+    def dm(self) -> Channel:
+        """This person's direct messages with the bot, as a place to `say`, `upload` or `command` in."""
+        return self._team.dm(self.id)
+
+    @property
     def dms(self) -> list[Message]:
-        """The bot's direct messages to this person, oldest first, without replies or ephemeral messages."""
+        """The messages in `dm`, oldest first, without replies or ephemeral messages."""
         return [Message(self._team.name_of, post) for post in self._team.history(dm_id(self.id))]
 
     @property
@@ -71,14 +76,14 @@ class Actor:
         changes.leave(self._team, self._not_direct(channel), self.id)
 
     def invite_bot(self, channel: Where) -> None:
-        changes.join(self._team, self._enter(channel), BOT_USER)
+        changes.join(self._team, self._enter(self._not_direct(channel)), BOT_USER)
 
     def remove_bot(self, channel: Where) -> None:
-        changes.leave(self._team, self._enter(channel), BOT_USER)
+        changes.leave(self._team, self._enter(self._not_direct(channel)), BOT_USER)
 
     def convert(self, channel: Where, private: bool = True) -> None:
         """Make a channel private or public, as an administrator can."""
-        changes.convert(self._team, self._enter(channel), self.id, private)
+        changes.convert(self._team, self._enter(self._not_direct(channel)), self.id, private)
 
     def archive(self, channel: Where, archived: bool = True) -> None:
         """Archive a channel, or bring it back. Nobody can write in an archived channel."""
@@ -130,7 +135,7 @@ class Actor:
     def command(self, channel: Where, line: str) -> str | None:
         """Send a slash command, such as `/countersign status`."""
         name, *rest = line.split(maxsplit=1) or ["/"]
-        where, text = self._not_direct(self._visible(channel)), "".join(rest).strip()
+        where, text = self._visible(channel), "".join(rest).strip()
         built_in = {"/invite": self.invite_bot, "/remove": self.remove_bot}
         if name in COMMANDS:
             return self._attempt(partial(self._bot.command, where, name, text), where)
@@ -274,7 +279,7 @@ class Actor:
 
     def _not_direct(self, channel: Where) -> str:
         if self._team.channels[id_of(channel)].direct:
-            raise Impossible(f"Sending messages to {BOT_NAME} has been turned off. Use a channel.")
+            raise Impossible("That works only in a channel.")
         return id_of(channel)
 
     def _visible(self, channel: Where) -> str:
@@ -288,7 +293,7 @@ class Actor:
         """Join a channel in order to write in it, and return its id."""
         if self._team.channels[self._visible(channel)].archived:
             raise Impossible("That channel is archived.")
-        self.join(channel)
+        changes.join(self._team, id_of(channel), self.id)
         return id_of(channel)
 
     def _require_visible(self, message: Message) -> None:

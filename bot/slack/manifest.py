@@ -18,7 +18,8 @@ SCOPES = {
     "files:write": "attach a whole plan to its thread",
     "groups:history": "see uploads in private channels, and find its own posts",
     "groups:read": "know who is in a private channel",
-    "im:history": "find its own direct messages",
+    "im:history": "read what people write to it, and find its own direct messages",
+    "im:read": "list its direct messages, to answer what was written while it was down",
     "im:write": "ask for stand-ups by direct message",
     "users:read": "tell members from guests, match owners by name, and know time zones",
 }
@@ -29,6 +30,7 @@ EVENTS = (
     "member_left_channel",
     "message.channels",
     "message.groups",
+    "message.im",
     "user_change",
 )
 
@@ -66,7 +68,7 @@ def manifest(
             "app_home": {
                 "home_tab_enabled": True,
                 "messages_tab_enabled": True,
-                "messages_tab_read_only_enabled": True,
+                "messages_tab_read_only_enabled": False,
             },
             "bot_user": {"display_name": "Countersign", "always_online": False},
             "shortcuts": shortcuts,

@@ -16,9 +16,7 @@ def refusal(method, **arguments):
     return caught.value.response["error"]
 
 
-def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(
-    workspace, bolt_app, client, ana, ben
-):
+def test_a_dm_takes_the_bots_posts_and_its_readers_clicks(workspace, bolt_app, client, ana, ben):
     dm = client.conversations_open(users=ana.id)["channel"]["id"]
     assert dm.startswith("D") and client.conversations_open(users=[ana.id])["already_open"]
     ts = client.chat_postMessage(channel=dm, text="Cards", blocks=CARDS)["ts"]
@@ -31,13 +29,14 @@ def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(
     assert [m["ts"] for m in client.conversations_history(channel=dm)["messages"]] == [ts]
     assert dm in client.chat_getPermalink(channel=dm, message_ts=ts)["permalink"]
     assert client.users_conversations(types="public_channel,private_channel")["channels"] == []
-    assert refusal(client.conversations_info, channel=dm) == "missing_scope"
-    workspace.scopes.add("im:read")
     assert client.conversations_info(channel=dm)["channel"]["user"] == ana.id
     assert [one["id"] for one in client.users_conversations(types="im")["channels"]] == [dm]
+    workspace.scopes.discard("im:read")
+    assert refusal(client.conversations_info, channel=dm) == "missing_scope"
     for attempt in (
-        lambda: ana.say(dm, "Hello"),
-        lambda: ana.command(dm, "/standup skip"),
+        lambda: ben.say(dm, "Hello"),
+        lambda: ana.leave(dm),
+        lambda: ana.remove_bot(dm),
         lambda: ben.click(ana.dms[0], "Approve"),
     ):
         with pytest.raises(Impossible):
@@ -48,6 +47,14 @@ def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(
     assert refusal(client.conversations_open, users=ana.id) == "user_disabled"
     assert refusal(client.chat_postMessage, channel=dm, text="Hello") == "user_disabled"
     assert refusal(client.conversations_open, users="U0NOBODY") == "user_not_found"
+
+
+def test_what_is_typed_in_a_dm_is_a_message_event_and_never_a_mention(workspace, ana):
+    asked = ana.say(ana.dm, "@Countersign what is mine?")
+    ana.say(ana.dm, "And Ben's?", asked.ts)
+    events = [(one["type"], one["channel_type"], one.get("thread_ts")) for one in workspace.unacknowledged]
+    assert events == [("message", "im", None), ("message", "im", asked.ts)]
+    assert [one.ts for one in ana.dms] == [asked.ts]
 
 
 def test_a_date_that_is_picked_in_a_dm_reaches_the_bot(bolt_app, client, ana):

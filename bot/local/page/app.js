@@ -1,6 +1,7 @@
 // The app's two tabs: Home, and Messages with its count of unread ones.
 
 import { drawBlocks } from "./blocks.js";
+import { Composer } from "./composer.js";
 import { byId, h } from "./dom.js";
 import { Feed } from "./feed.js";
 import { isInChannel } from "./message.js";
@@ -9,6 +10,7 @@ import { act, state } from "./workspace.js";
 
 const homeBlocks = h("div.blocks");
 const feed = new Feed({ fromEnd: true, preface: byId("dm-preface") });
+const composer = new Composer(byId("messages"));
 
 let opened = null;
 
@@ -18,7 +20,7 @@ const readKey = () => `read ${state.dm}`;
 
 export function unread() {
   const read = Number(localStorage.getItem(readKey()));
-  return received().filter((post) => Number(post.id) > read).length;
+  return received().filter((post) => post.user !== state.me && Number(post.id) > read).length;
 }
 
 export const unreadMark = (count) =>
@@ -45,8 +47,12 @@ export function drawApp(tab, replies) {
 function drawMessages(replies) {
   const posts = received();
   feed.draw(state.dm, posts, replies);
+  composer.draw({ channel: state.dm }, `Message ${state.app.name}`);
   if (posts.length) localStorage.setItem(readKey(), posts.at(-1).id);
 }
 
 byId("home").append(homeBlocks);
 byId("messages").prepend(feed.element);
+byId("messages").append(composer.element);
+for (const button of byId("dm-starters").children)
+  button.onclick = () => act("say", { channel: state.dm, text: button.dataset.say });

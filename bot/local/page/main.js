@@ -68,7 +68,6 @@ function drawThread(channel, posts) {
   threadFeed.draw(shown[0]?.id, shown);
   if (!shown.length) return;
   byId("thread-place").textContent = channel.direct ? state.app.name : `# ${channel.name}`;
-  threadComposer.element.hidden = Boolean(channel.direct);
   threadComposer.draw({ channel: channel.id, thread }, "Reply");
 }
 

@@ -78,7 +78,7 @@ function choices(post) {
   const ts = post.id;
   const shortcuts = Object.entries(state.app.shortcuts);
   const list = [
-    ...(post.channel === state.dm ? [] : [["Reply in thread", () => go(threadOf(post))]]),
+    ["Reply in thread", () => go(threadOf(post))],
     ...shortcuts.map(([callback, label]) => [label, () => act("shortcut", { ts, callback })]),
   ];
   if (post.file?.user === state.me && !post.file.deleted) {
