@@ -16,6 +16,7 @@ import typer
 from agents.records.transcript import Transcript
 from bot import logs, transcripts
 from bot.cli import database, prompts
+from bot.cli.data_folder import note_start
 from bot.cli.errors import configured, fail, say
 from bot.cli.signals import Signals
 from bot.text import printable, spoken
@@ -70,6 +71,7 @@ def serve(
 
         bot = app.running(settings, host=host, port=port, grace=stop_seconds, before_work=signals.work_begins)
         with bot as where:
+            note_start(settings.home)
             if not settings.anthropic_api_key:
                 log.warning(OFFLINE)
             _until_stopped(signals, f"Countersign is listening: {where}")

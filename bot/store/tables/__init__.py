@@ -43,6 +43,7 @@ from bot.store.tables.runs import (
 )
 from bot.store.tables.schedules import BlockerRow, ParticipantRow, ScheduleRow, StandupRow, TurnRow
 from bot.store.tables.search import IndexedRow, PassageRow, ReportedRunRow, ReportLineRow, TermRow, VectorRow
+from bot.store.tables.tokens import TokenRow
 
 __all__ = [
     "UNASKED",
@@ -107,6 +108,7 @@ __all__ = [
     "SuspendedLinkRow",
     "TeamPullRow",
     "TermRow",
+    "TokenRow",
     "TranscriptRow",
     "TurnRow",
     "TurnState",
