@@ -15,9 +15,15 @@ PULL = "pull "
 STATUS = "status"
 """The name of a run's first message."""
 
+_DIRECT, _AFTER_DIRECT = "D", "E"
 _IS_PULL = func.coalesce(RunRow.origin, "").startswith(PULL)
 IS_BOARD = func.coalesce(RunRow.origin, "").startswith(BOARD)
 _IS_WORK = ~IS_BOARD & ~RunRow.occasion
+
+
+def is_direct(channel: str) -> bool:
+    """Return whether the id is that of direct messages, which are no channel and belong to no project."""
+    return channel.startswith(_DIRECT)
 
 
 def held_in(channels: Collection[str]) -> ColumnElement[bool]:
@@ -37,8 +43,11 @@ def all_channels(session: Session) -> list[str]:
     found: list[str] = []
     query = first = select(func.min(RunRow.channel))
     while (channel := session.scalar(query)) is not None:
-        found.append(channel)
-        query = first.where(RunRow.channel > channel)
+        if is_direct(channel):
+            query = first.where(RunRow.channel >= _AFTER_DIRECT)
+        else:
+            found.append(channel)
+            query = first.where(RunRow.channel > channel)
     return found
 
 
@@ -65,7 +74,7 @@ def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
 def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:
     """Return, for each other channel that has a meeting, a task or any gate, who started the first."""
     counts = _IS_WORK | exists().where(RecordRow.run_id == RunRow.id, RecordRow.gate)
-    counts &= RunRow.started_by != UNASKED
+    counts &= (RunRow.started_by != UNASKED) & ~RunRow.channel.startswith(_DIRECT)
     first = select(func.min(RunRow.id)).where(RunRow.channel.not_in(but), counts).group_by(RunRow.channel)
     first = first.where(~_IS_PULL)  # No person started it, so there is nobody's time zone to go by.
     return dict(session.execute(select(RunRow.channel, RunRow.started_by).where(RunRow.id.in_(first))).all())

@@ -28,6 +28,7 @@ class RunRow(Row):
     __table_args__ = (
         UniqueConstraint("channel", "content"),
         Index(None, "state", "version"),
+        Index(None, "thread", "channel"),
         NEVER_REUSE_IDS,
     )
 
