@@ -44,6 +44,7 @@ from agents.records.pull_request import PullRequest
 from agents.records.recipe import Recipe
 from agents.records.requirement import Requirement
 from agents.records.standup import RollCall
+from agents.records.suggestion import Suggestion
 from agents.records.task import Ending, Feedback, Task
 from agents.records.ticket import Ticket
 from agents.records.verdict import Verdict
@@ -93,6 +94,7 @@ ROUTING = Routing(
             (evidence_checker, duplicate_finder, drift_detector),
         ],
         Discussion: [decision_logger, (evidence_checker, duplicate_finder, drift_detector)],
+        Suggestion: [(duplicate_finder, drift_detector)],
         Approved(Requirement): [ticket_writer, (backlog_matcher, code_reader)],
         Asked(Action, "Make ticket"): [ticket_writer, backlog_matcher],
         Approved(Decision): [(adr_writer, issue_commenter)],

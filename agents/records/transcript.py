@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Self
 
 from pydantic import BaseModel
 
@@ -71,6 +72,11 @@ class Transcript(BaseModel, frozen=True):
             in_title = [Masked(kind=kind, where="the title") for kind in kinds_in(self.title or "")]
             title = self.title and masked(self.title)
             vars(self).update(lines=lines, title=title, masked=(*in_title, *found))
+
+    @classmethod
+    def of_message(cls, speaker: str, text: str) -> Self:
+        """Return one message as a transcript of one line."""
+        return cls(format=THREAD, lines=(Line(n=1, speaker=speaker, start=None, end=None, text=text),))
 
     @property
     def speakers(self) -> list[str]:

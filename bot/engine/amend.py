@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from agents.records import Person, Weight
+from agents.records.item import Item
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
 from bot.engine.assignment import assign_as_approver, identify, is_assignment, require_changeable
@@ -80,22 +81,31 @@ def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
 def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -> str:
     """Add a missed item, as a draft like any other. `said` are words of the transcript that support it."""
     with engine.view(run_id) as run:
-        transcript = require_not_forgotten(run).transcript()
+        transcript, item = require_not_forgotten(run).transcript(), _addable(run, kind)
     evidence = transcript.cite(transcript.find(said)) if transcript else ()
     if said.strip() and not evidence:
         raise NotSaid("I can't find those words in the transcript. Try fewer, exactly as it has them.")
+    warnings = () if evidence else ("No words from the meeting were given for this.",)
+    return add_item(engine, run_id, item(text=text, evidence=evidence, warnings=warnings), by)
+
+
+def add_item(engine: Engine, run_id: int, record: Item, by: str) -> str:
+    """Add an item as a draft, unless a person has added the same one, and return its id."""
     with engine.change(run_id) as run:
-        if not (item := {known.kind: known for known in addable(require_not_forgotten(run))}.get(kind)):
-            raise Refused(f"This kind of meeting has no {kind}s. Change its kind first.")
-        warnings = () if evidence else ("No words from the meeting were given for this.",)
-        record = item(text=text, evidence=evidence, warnings=warnings)
+        _addable(require_not_forgotten(run), record.kind)
         twin = next((row for row in run.records.values() if row.author and row.hash == record.hash), None)
-        if twin and twin.kind == kind:
+        if twin and twin.kind == record.kind:
             raise Refused(f"That has already been added, as {twin.name}.")
         row = run.add_draft(record, author=by)
         run.notify("added", row, by)
         run.log(by, "added", row.name)
     return row.name
+
+
+def _addable(run: Run, kind: str) -> type[Item]:
+    if not (item := {known.kind: known for known in addable(run)}.get(kind)):
+        raise Refused(f"This kind of meeting has no {kind}s. Change its kind first.")
+    return item
 
 
 def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:

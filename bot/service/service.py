@@ -2,18 +2,20 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 
 from agents.interfaces.memory import Entry
-from agents.records import Record, Weight
+from agents.records import Record, Ref, Weight
+from agents.records.item import Item
 from agents.records.meeting import Meeting, MeetingType
 from agents.records.transcript import Transcript
-from bot.engine import amend, control, decide, privacy
+from bot.engine import amend, control, decide, merging, privacy
 from bot.engine.card_views import CardView, CardViews, SeenCard, as_seen, existing_record
 from bot.engine.core import Engine
 from bot.engine.run import Refused, Run
@@ -26,7 +28,7 @@ from bot.queries.memory import ProjectMemory
 from bot.queries.team_work import TeamWork
 from bot.routing import AnyAgent
 from bot.service.access import Access, Membership, Permission, Viewer
-from bot.store.tables import RunRow, Verdict
+from bot.store.tables import RunRow, TranscriptRow, Verdict
 
 SHIP_NEEDS_KEY = "Shipping needs Claude, and ANTHROPIC_API_KEY is not set."
 SHIP_USAGE = "Name a ticket, a GitHub issue or a requirement, or write a sentence: /ship TASK-1234"
@@ -152,8 +154,24 @@ class Service(Access):
             return row
         if earlier := control.started_before(self.engine, row):
             raise AlreadySubmitted(earlier)
+        return self._started_by(delivery.origin)
+
+    def suggest(
+        self, subject: Meeting, message: Transcript, draft: Item, origin: str, thread: str | None = None
+    ) -> RunRow:
+        """Put a draft up for approval in the viewer's channel, once for each `origin`."""
+        self.require_presence()
+        if not self.may_suggest():
+            raise Refused("Only full members can put something forward for the record.")
+        row = RunRow(origin=origin, channel=self.channel, thread=thread, started_by=self.user)
+        with suppress(IntegrityError), control.starting(self.engine, row, subject) as run:
+            run.session.add(TranscriptRow(run_id=row.id, body=message.model_dump_json()))
+            run.add_draft(draft, author=self.user)
+        return self._started_by(origin)
+
+    def _started_by(self, origin: str | None) -> RunRow:
         with self.engine.database.read() as session:
-            return session.scalars(select(RunRow).filter_by(origin=delivery.origin)).one()
+            return session.scalars(select(RunRow).filter_by(origin=origin)).one()
 
     def ship(self, origin: str, words: str, only: str | None = None) -> None:
         """Ask for a change to be planned and written. A second request with the same `origin` does nothing.
@@ -216,6 +234,17 @@ class Service(Access):
         """Add a missed item, and return its id. Raises NotSaid if the transcript lacks the words `said`."""
         self.require(Permission.APPROVE, run.channel)
         return amend.add(self.engine, run.id, kind, text, said, self.user)
+
+    def add_item(self, run: RunRow, item: Item) -> str:
+        """Add a missed item that has its quotes already, and return its id."""
+        self.require(Permission.APPROVE, run.channel)
+        return amend.add_item(self.engine, run.id, item, self.user)
+
+    def merge(self, run: RunRow, repeat: Ref, into: Ref) -> None:
+        """Make one of a run's items a repeat of an approved one, which stays the record."""
+        self.require(Permission.APPROVE, run.channel)
+        privacy.before_deciding(self.engine, run.id)
+        merging.merge(self.engine, run.id, repeat, into, self.user)
 
     def restore(self, run: RunRow, name: str) -> None:
         """Bring back a draft that a checker set aside."""

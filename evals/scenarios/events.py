@@ -13,6 +13,8 @@ from pydantic import Field, PlainValidator, PositiveFloat
 
 from agents.records.experiments import OpenDecision
 from agents.records.meeting import MeetingType, describe
+from agents.records.minutes import Decision
+from agents.records.suggestion import Suggestion
 from agents.records.transcript import Line, Transcript
 from bot.engine import control
 from bot.engine.card_views import CardViews, SeenCard
@@ -131,6 +133,18 @@ class Ask(_InChannel, frozen=True):
 
     def apply(self, simulation: Simulation) -> None:
         asking.start(simulation.engine, _new_key(), self.channel, None, MEMBER, self.ask)
+
+
+class Suggest(_InChannel, frozen=True):
+    """Someone puts this decision forward, outside any meeting."""
+
+    suggest: str
+
+    def apply(self, simulation: Simulation) -> None:
+        message = Transcript.of_message(MEMBER, self.suggest)
+        subject = Suggestion(title="A message", date=simulation.today)
+        draft = Decision(text=self.suggest, evidence=message.cite([1]))
+        simulation.service(self.channel).suggest(subject, message, draft, _new_key())
 
 
 class Slot(_InChannel, frozen=True):

@@ -5,6 +5,9 @@ from collections import Counter
 
 import pytest
 
+from agents.records import Ref
+from agents.records.minutes import Decision
+from agents.records.suggestion import Suggestion
 from bot.engine.run import Refused
 from bot.features.documents import indexing
 from bot.service import AlreadySubmitted, Delivery, Permission, Service
@@ -87,6 +90,20 @@ def edit(company, journal):
 def add(company, journal):
     run = company.meeting()
     return lambda service: service.add(run.row, "decision", "Visit the museum.", "zeppelin museum")
+
+
+@action("added")
+def add_item(company, journal):
+    run = company.meeting()
+    return lambda service: service.add_item(run.row, Decision(text="Visit the museum."))
+
+
+@action("merged")
+def merge(company, journal):
+    run = company.meeting()
+    run.decide(TIMELY, "approved", go=False)
+    repeat, into = (Ref(id=row.name, hash=row.hash) for row in (run.card(AUDITED).row, run.card(TIMELY).row))
+    return lambda service: service.merge(run.row, repeat, into)
 
 
 @action("restored")
@@ -311,6 +328,21 @@ def test_anyone_submits_a_meeting_but_only_an_approvers_starts(company):
     assert [state(person) for person in ("Ana", "Bo")] == ["active", "waiting"]
     with refused(NO_CHANNEL):
         company.service("Ana", HOME).submit_meeting(*sample())
+
+
+@covers("suggest")
+def test_any_full_member_suggests_and_only_once(company):
+    def suggests(person, place):
+        subject = Suggestion(title="A message", date=dt.date(2026, 3, 4))
+        return company.service(person, place).suggest(subject, sample()[1], Decision(text="Drop IE."), "one")
+
+    before = company.stored()
+    for person, place, why in (("Gil", "product", "full members"), ("Ana", "random", ABSENT)):
+        with refused(why):
+            suggests(person, place)
+    assert company.stored() == before
+    company.configure(approvers=["Ana"])
+    assert suggests("Bo", "product").id == suggests("Bo", "product").id
 
 
 def test_only_an_approver_tries_one_agent_and_only_where_the_bot_is(company):

@@ -96,6 +96,17 @@
     cards: {DEC-002: open}
     writes: []
 
+- name: A decision that is put forward outside a meeting is compared with the record, and waits
+  when:
+    - *earlier
+    - approve: DEC-001
+    - suggest: Keep the queue on one server.
+  then:
+    ran:
+      suggestion: [duplicate_finder, drift_detector]
+    cards: {DEC-002: open}
+    writes: []
+
 - name: With no key, plain rules draft a meeting and the checks that need Claude stand back
   given: {key: false}
   when:

@@ -3,10 +3,12 @@
 import datetime as dt
 
 from agents.records.meeting import Discussion, Meeting, describe
+from agents.records.suggestion import Suggestion
 from bot import transcripts
 from bot.engine.run import Refused
 from bot.features.meetings.slack import buttons, discussions, glossary, rename, share, uploads
 from bot.features.meetings.slack.layout import layout_of
+from bot.features.meetings.slack.suggestion_layout import SuggestionLayout
 from bot.service import Delivery
 from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
@@ -34,7 +36,7 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
 
 
 SLACK = SlackFeature(
-    layouts={Meeting: layout_of},
+    layouts={Meeting: layout_of, Suggestion: SuggestionLayout},
     events={"message": _on_message},
     shortcuts=[
         Shortcut(
