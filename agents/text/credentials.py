@@ -8,6 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 MASK = "[secret]"
+OWN_PREFIX, OWN_LENGTH = "csmcp_", 40
+"""The shape of the tokens that Countersign itself gives out."""
 
 
 class _Secret(NamedTuple):
@@ -33,6 +35,7 @@ _ALPHANUMERIC = "[A-Za-z0-9]"
 _AWS_ID = "an AWS access key"
 _TOKENS = (
     _Token(_AWS_ID, "AKIA ASIA", 16, "[A-Z0-9]", fixed=True),
+    _Token("a Countersign token", OWN_PREFIX, OWN_LENGTH, _ALPHANUMERIC, fixed=True),
     _Token("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", 36, _ALPHANUMERIC, fixed=True),
     _Token("a GitHub token", "github_pat_", 40, "[A-Za-z0-9_]"),
     _Token("a GitLab token", "glpat-", 20),

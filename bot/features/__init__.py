@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
+
 from bot.engine.core import Engine
 from bot.engine.policy import Interfaces, Policy
 from bot.events.handlers import Handler
 from bot.events.timetable import Job
+from bot.service import Service
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,17 @@ class Loop:
 
 
 @dataclass(frozen=True)
+class McpTool:
+    """A tool for coding agents. It may raise Refused or Misuse, and a repeated call must do nothing more."""
+
+    name: str
+    arguments: type[BaseModel]
+    """The class's docstring is the tool's description."""
+    run: Callable[[Service, Any], BaseModel]
+    read_only: bool = True
+
+
+@dataclass(frozen=True)
 class Feature:
     """What a feature adds to the bot, apart from Slack. Its `feature.py` declares one."""
 
@@ -35,5 +49,6 @@ class Feature:
     schedule: Callable[[Engine], Iterable[Job]] | None = None
     """Returns its recurring jobs. Each stores a `Due` event when its time comes."""
     loops: Sequence[Loop] = ()
+    mcp_tools: Sequence[McpTool] = ()
     clean_up: Callable[[Engine, float], None] | None = None
     """Deletes what it has no use for from before the given time."""
