@@ -6,7 +6,6 @@ repository, and what it writes of the repository's own documents need not.
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -22,7 +21,7 @@ from agents.records.findings import Finding, Review
 from agents.records.item import Item
 from agents.records.minutes import Decision
 from agents.records.pull import Pull
-from agents.records.requirement import Requirement
+from agents.reports.bearing import FILES_SOUGHT, SOUGHT_LENGTH, in_words, nearest_in_force
 from agents.reports.cited_records import citation, resting_on
 from agents.repositories.change import ProposedChange, nothing_to_check, proposed_change
 from agents.repositories.repeated_findings import finish_review
@@ -31,11 +30,6 @@ from agents.text.credentials import masked
 from agents.text.markdown import flat
 
 MOST_RECORDS = 30
-FILES_SOUGHT = 15
-"""How many of the changed files each get a search of their own."""
-EACH_SEARCH = 12
-SOUGHT_LENGTH = 2_000
-KINDS: tuple[type[Item], ...] = (Decision, Requirement)
 NO_RECORDS = "It changes nothing, or no decision or requirement is in force."
 
 
@@ -111,11 +105,10 @@ def _bearing_on(pull: Pull, proposal: ProposedChange, ctx: Context) -> dict[str,
     memory, paths = ctx.use(Memory), [file.path for file in proposal.diff]
     files = sorted(proposal.diff, key=lambda file: (not is_code(file), -len(file.unified)))[:FILES_SOUGHT]
     sought = [proposal.intent[:SOUGHT_LENGTH], *map(_in_words, files)]
-    near = memory.nearest(sought, memory.in_force_near(sought, EACH_SEARCH, KINDS, ()), EACH_SEARCH)
-    in_turns = (one[0] for turn in zip_longest(*near) for one in turn if one)
+    near = nearest_in_force(memory, sought)
     earlier = (memory.entry(finding.cites) for finding in proposal.earlier)
     built = ctx.use(Builds).built_in(pull.repository, paths, MOST_RECORDS // 2)
-    found = {entry.id: entry for entry in (*filter(None, map(_in_force, earlier)), *built, *in_turns)}
+    found = {entry.id: entry for entry in (*filter(None, map(_in_force, earlier)), *built, *near)}
     return dict(list(found.items())[:MOST_RECORDS])
 
 
@@ -124,10 +117,9 @@ def _in_force(entry: Entry[Any] | None) -> Entry[Item] | None:
 
 
 def _in_words(file: FileDiff) -> str:
-    """Return a file's path and changed lines as plain words, each once: `maxRetries` is "max retries"."""
+    """Return a file's path and changed lines as plain words."""
     changed = " ".join(re.findall(r"(?m)^[-+](?![-+]{2} )(.*)", file.unified[: 20 * SOUGHT_LENGTH]))
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+", f"{file.path} {changed}")
-    return " ".join(dict.fromkeys(word.lower() for word in words if len(word) > 2))[:SOUGHT_LENGTH]
+    return in_words(f"{file.path} {changed}")
 
 
 def _listed(entry: Entry[Item]) -> str:
