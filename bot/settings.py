@@ -216,6 +216,10 @@ class Budgets(_Table, frozen=True):
     """The most that one run spends before it waits for Continue."""
     day_usd: float = Field(50, gt=0)
     """The most that all runs together spend in a day, from midnight UTC."""
+    questions: int = Field(100, gt=0)
+    """The most questions and requests from one person in 24 hours."""
+    guest_questions: int = Field(10, ge=0)
+    """The same for a guest, or someone from another organisation. With 0, they can't ask."""
 
 
 class Limits(_Table, frozen=True):

@@ -17,6 +17,7 @@ from agents.interfaces.activity import DAY
 from bot.engine.core import Engine
 from bot.events.handlers import Event, Handler, NotYet, S
 from bot.events.inbox import EventInbox
+from bot.events.requests import MENTION
 from bot.store.coordinator import Coordinator
 from bot.store.disk import until_stored
 from bot.store.tables import InboxRow
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 THREAD = "intake"
 """/healthz names the thread if it dies."""
 WORKERS = 4
+FOR_QUESTIONS = 2
+"""Further workers that take only questions, so that none waits behind uploads."""
 TRIES = 8
 """For a fault that is not known to be temporary."""
 LONGEST_PAUSE = 64
@@ -81,20 +84,23 @@ class Dispatcher:
             thread.join()
 
     def _dispatch(self) -> None:
-        with ThreadPoolExecutor(WORKERS, THREAD) as pool:
+        with ThreadPoolExecutor(WORKERS + FOR_QUESTIONS, THREAD) as pool:
             while not (self._closing.is_set() or self._engine.winding_down):
                 self._inbox.wakeup.clear()
                 try:
-                    for key in self._inbox.due(WORKERS * self._coordinator.size) if self._has_room() else []:
-                        if self._has_room() and self._coordinator.take(f"event {key}"):
-                            self._busy.add(key)
-                            pool.submit(self._process_locked, key)
+                    self._take(pool, WORKERS + FOR_QUESTIONS, MENTION)
+                    self._take(pool, WORKERS)
                 except Exception:
                     log.exception("Could not read the inbox")
                 self._inbox.wakeup.wait(1)
 
-    def _has_room(self) -> bool:
-        return len(self._busy) < WORKERS
+    def _take(self, pool: ThreadPoolExecutor, workers: int, prefix: str = "") -> None:
+        """Start on the due events whose keys have the prefix, until this many workers are busy."""
+        if len(self._busy) < workers:
+            for key in self._inbox.due(workers * self._coordinator.size, prefix):
+                if len(self._busy) < workers and self._coordinator.take(f"event {key}"):
+                    self._busy.add(key)
+                    pool.submit(self._process_locked, key)
 
     def _process_locked(self, key: str) -> None:
         try:

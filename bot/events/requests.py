@@ -7,6 +7,9 @@ from typing import Literal
 
 from bot.events.handlers import Event
 
+MENTION = "mention "
+"""Begins the key of every question."""
+
 
 class Upload(Event):
     """A file was shared in a channel, and may be a transcript."""
@@ -69,4 +72,5 @@ def thread_reply_key(channel: str, ts: str) -> str:
 
 
 def mention_key(channel: str, ts: str) -> str:
-    return f"mention {channel} {ts}"
+    """Return the key of a question, whether or not it came by a mention."""
+    return f"{MENTION}{channel} {ts}"

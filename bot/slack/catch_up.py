@@ -21,6 +21,7 @@ from bot.slack.pacing import PacedApi
 from bot.slack.services import SlackServices
 from bot.store import cursors
 from bot.store.coordinator import Coordinator
+from bot.store.runs import is_direct
 
 log = logging.getLogger(__name__)
 
@@ -111,12 +112,15 @@ class CatchUp:
         """Read every channel and check the files. A channel that fails holds up no other."""
         now, fault = time.time(), None
         cursors.note_tried(self._database, now)  # While the database takes no writes, Slack is asked nothing.
-        channels = self._missed.channels()
-        cursors.drop_others(self._database, [channel["id"] for channel in channels], now)
+        listed = self._missed.channels()
+        cursors.drop_others(self._database, [channel["id"] for channel in listed], now)
+        channels = self._missed.to_read(listed)
         jobs: dict[str, Callable[[], None]] = {
             channel["id"]: partial(self._missed.read, channel, now) for channel in channels
         }
         for name, job in (jobs | {"files": self._missed.check_files}).items():
+            if self._wanted.is_set() and is_direct(name):
+                return  # Another pass is due, and its channels must not wait for all of these.
             if self._done.get(name, 0) < now - PERIOD:
                 try:
                     job()

@@ -60,6 +60,7 @@ def listen(app: App, services: SlackServices) -> None:
     verbs = SHARED_VERBS | {
         verb: serve for feature in services.features for verb, serve in feature.verbs.items()
     }
+    direct_verbs = {"help", *(verb for feature in services.features for verb in feature.direct_verbs)}
 
     @app.command(re.compile(f"^({'|'.join(names)})$"))
     def on_command(ack: Ack, command: Payload) -> None:
@@ -67,6 +68,8 @@ def listen(app: App, services: SlackServices) -> None:
             verb, rest = _parse(command).shift()
             if not (serve := verbs.get(verb.lower())):
                 raise Refused(f"I don't know “{verb}”. {COMMAND} help lists what I do know.")
+            if runs.is_direct(rest.channel) and verb.lower() not in direct_verbs:
+                raise Refused("That is about one channel, so type it there. In my messages, just ask me.")
             if reply := serve(services, rest):
                 respond(reply)
         ack()

@@ -50,8 +50,8 @@ def listen(app: App, services: SlackServices) -> None:
             services.members.privacy_changed(event["channel"])
         if event.get("user") == context.bot_user_id:
             return
-        pass_to_features(event, context)
         thread_replies.store(services, event, context.bot_user_id)
+        pass_to_features(event, context)
         if event.get("subtype") in ("channel_unarchive", "group_unarchive"):
             services.message_sync.try_again()
         if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):

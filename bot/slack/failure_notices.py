@@ -10,6 +10,7 @@ from bot.events.handlers import E, Handler
 from bot.slack import blocks as b
 from bot.slack.api import SlackRefusal, is_temporary
 from bot.slack.services import SlackServices
+from bot.store.runs import is_direct
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,8 @@ def _report_delay(services: SlackServices, request: Request, cause: Unavailable)
 def _report_failure(services: SlackServices, key: str, request: Request, error: Exception) -> None:
     """Say that the request is dropped, in a direct message, since this may come a day later."""
     typed = f"\nYou wrote: {request.typed}" if request.typed else ""
-    lead = b.section(b.ours(f"I couldn't {request.action} in <#{request.channel}>."))
+    where = "" if is_direct(request.channel) else f" in <#{request.channel}>"
+    lead = b.section(b.ours(f"I couldn't {request.action}{where}."))
     detail = b.notice(f"{reason_for(error)} Please try again.{typed}")
     message = b.Message(f"I couldn't {request.action}.", [lead, *detail.blocks])
     send_direct(services, key, request.by, message, or_in=request.channel)

@@ -39,6 +39,8 @@ class SlackFeature:
     """Draws messages that follow the layout's own, in any thread."""
     verbs: Mapping[str, Callable[[SlackServices, Command], Message | None]] = field(default_factory=dict)
     """What serves `/countersign VERB`. Only the sender sees the message that it returns."""
+    direct_verbs: Sequence[str] = ()
+    """Those of its verbs that also work in direct messages, where the viewer has no channel."""
     short_commands: Sequence[ShortCommand] = ()
     help: Mapping[int, str] = field(default_factory=dict)
     """Lines of `/countersign help`, which lists every feature's in the order of these numbers."""

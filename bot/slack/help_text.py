@@ -8,6 +8,17 @@ HOW = (
     "*Drop a meeting transcript in a channel that I am in.* I reply with a recap of its decisions, actions "
     "and requirements, each with the words it came from. Nothing counts until one of you approves it."
 )
+TALK = (
+    "*Ask me about the record, or tell me what to change,* by mentioning me or in a direct message. A change "
+    "is only a card until someone presses Apply."
+)
+EXAMPLES = (
+    "Here I cover all the channels that we are both in, and only you see my answers. Try:\n"
+    "•  `mine`, `open`, `status` or an id such as `REQ-007`\n"
+    "•  What did we decide about exports?\n"
+    "•  ACT-004 is Sam's, due Friday\n"
+    "`/countersign help` lists my commands."
+)
 HELP = {
     70: "`/countersign status`  this channel's meetings, what they wait for, and how the agents fare",
     130: "`/countersign run`  try one agent alone, on text that you paste",
@@ -21,7 +32,11 @@ def greeting(services: SlackServices) -> Message:
     more = b.context(
         b.ours("I leave other files alone. I also make pull requests: `/countersign help` says how.")
     )
-    return Message("Drop a meeting transcript here.", [b.section(b.ours(HOW)), _privacy(services), more])
+    return Message("Drop a meeting transcript here.", [*_introduction(), _privacy(services), more])
+
+
+def direct_greeting(services: SlackServices) -> Message:
+    return Message("Ask me about the record.", [b.section(b.ours(f"{TALK}\n{EXAMPLES}")), _privacy(services)])
 
 
 def help_message(services: SlackServices) -> Message:
@@ -30,8 +45,12 @@ def help_message(services: SlackServices) -> Message:
         assert lines.keys().isdisjoint(feature.help), "Two lines of help have the same number."
         lines |= feature.help
     listing = "\n".join(lines[number] for number in sorted(lines))
-    blocks = [b.section(b.ours(HOW)), b.section(b.ours(listing)), _privacy(services)]
+    blocks = [*_introduction(), b.section(b.ours(listing)), _privacy(services)]
     return Message("How to use Countersign", blocks)
+
+
+def _introduction() -> list[Block]:
+    return [b.section(b.ours(HOW)), b.section(b.ours(TALK))]
 
 
 def _if_taken(services: SlackServices) -> str:
@@ -44,4 +63,4 @@ def _if_taken(services: SlackServices) -> str:
 def _privacy(services: SlackServices) -> Block:
     if services.engine.claude is None:
         return b.context(b.plain("I have no Anthropic key, so I use plain rules, which miss a lot."))
-    return b.context(b.plain("Transcripts dropped here are sent to Anthropic's Claude."))
+    return b.context(b.plain("Transcripts, and what you ask me, are sent to Anthropic's Claude."))

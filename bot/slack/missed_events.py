@@ -1,6 +1,7 @@
 """Finds what the bot got no event for, and gives it to the listeners as Slack would have."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -9,6 +10,7 @@ from slack_bolt import App, BoltRequest
 from sqlalchemy import select
 
 from agents.base import Unavailable
+from agents.interfaces.activity import DAY
 from bot.engine.run import UNFINISHED
 from bot.events.requests import mention_key, thread_reply_key
 from bot.slack import events
@@ -27,6 +29,8 @@ OPEN_THREADS = 20
 """How many of the bot's own threads are read although they are older still."""
 NEWEST_FILES, OLD_FILES = 20, 30
 """How many files are checked for deletion each time. The old ones take turns."""
+DIRECTS = 100
+"""How many people's direct messages are read each time. The rest take turns."""
 JOINED = ("channel_join", "group_join")
 
 
@@ -39,8 +43,32 @@ class MissedEvents:
         self._team, self._bot = me["team_id"], me["user_id"]
 
     def channels(self) -> list[Payload]:
+        """Return the bot's channels and direct messages."""
         kinds = "public_channel,private_channel"
-        return list(self._each("users.conversations", "channels", types=kinds))
+        try:
+            listed = list(self._each("users.conversations", "channels", types=f"{kinds},im"))
+        except SlackRefusal as refusal:
+            if refusal.code != "missing_scope":  # An app that was installed before it took direct messages.
+                raise
+            listed = list(self._each("users.conversations", "channels", types=kinds))
+        return [one for one in listed if not one.get("is_user_deleted")]
+
+    def to_read(self, listed: list[Payload]) -> list[Payload]:
+        """Return every channel, and then the direct messages whose turn it is.
+
+        Those of people who asked something in the past day come first, then those unread for the longest.
+        """
+        directs = [one for one in listed if one.get("is_im")]
+        # Each needs a cursor before the list counts as read, although its turn may come later.
+        for name in {one["id"] for one in directs} - cursors.by_channel(self._database).keys():
+            cursors.note_joined(self._database, name, self._unlisted_since())
+        read = cursors.by_channel(self._database)
+        with self._database.read() as session:
+            active = set(session.scalars(select(RunRow.channel).where(RunRow.started_at > time.time() - DAY)))
+        directs.sort(key=lambda one: read[one["id"]].read_to)
+        first = {one["id"] for one in [one for one in directs if one["id"] in active][: DIRECTS // 2]}
+        directs.sort(key=lambda one: one["id"] not in first)
+        return [one for one in listed if not one.get("is_im")] + directs[:DIRECTS]
 
     def read(self, channel: Payload, now: float) -> None:
         """Deliver everything since the channel's cursor, and move that to `now`."""
@@ -48,7 +76,7 @@ class MissedEvents:
         if cursor := cursors.by_channel(self._database).get(name):
             since = cursors.unread_from(cursor)
         else:
-            since = max(overall.began_at, (overall.listed_at or 0) - cursors.OVERLAP)
+            since = self._unlisted_since()
         history, whole = ([], True) if channel.get("is_archived") else self._history(name, since)
         joins = (one for one in history if one.get("subtype") in JOINED and one.get("user") == self._bot)
         if (joined := max((float(one["ts"]) for one in joins), default=0)) > since:
@@ -87,6 +115,11 @@ class MissedEvents:
         for run in (*newest, *old):
             self._check_file(run)
         cursors.note_checked(self._database, old[-1].id if len(old) == OLD_FILES else 0)
+
+    def _unlisted_since(self) -> float:
+        """Return the earliest that the bot can have joined a conversation which no earlier list had."""
+        overall = cursors.overall(self._database)
+        return max(overall.began_at, (overall.listed_at or 0) - cursors.OVERLAP)
 
     def _check_file(self, run: RunRow) -> None:
         try:
@@ -137,7 +170,8 @@ class MissedEvents:
         if event.get("thread_ts") == ts:
             del event["thread_ts"]  # It had no thread when it was written.
         mentions = is_from_person(event) and f"<@{self._bot}" in event.get("text", "")
-        if event.get("user") == self._bot or not (mentions or event.get("files") or event.get("thread_ts")):
+        matters = mentions or event.get("files") or event.get("thread_ts") or runs.is_direct(channel)
+        if event.get("user") == self._bot or not matters:
             return
         # Whether a mention asks or steers depends on the moment, so it must not be judged a second time.
         if inbox.has(thread_reply_key(channel, ts)) or inbox.has(mention_key(channel, ts)):

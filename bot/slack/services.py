@@ -16,6 +16,7 @@ from bot.slack.home.publisher import HomePublisher
 from bot.slack.layouts import Layouts
 from bot.slack.members import Members
 from bot.slack.message_sync import MessageSync
+from bot.store.runs import is_direct
 from bot.store.tables import RunRow
 
 
@@ -34,7 +35,12 @@ class SlackServices:
         return layouts_of(self.features)
 
     def service(self, user: str, channel: str | None) -> Service:
-        """Return what this person can read and do in this channel, or with None, on their Home."""
+        """Return what this person can read and do in this channel, or with None, on their Home.
+
+        Direct messages are no channel, and cover all of theirs, as Home does.
+        """
+        if channel and is_direct(channel):
+            channel = None
         return Service(self.engine, self.members, self.inbox, Viewer(user, channel))
 
     def service_later(self, user: str, channel: str) -> Service:

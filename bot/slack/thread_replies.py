@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from agents.records.meeting import Meeting
 from bot.engine.run import Run
 from bot.events.handlers import NotYet
 from bot.events.requests import ThreadReply, thread_reply_key
@@ -34,7 +35,7 @@ def store(services: SlackServices, message: Payload, bot: str | None) -> None:
     channel, thread = message["channel"], message["thread_ts"]
     with services.engine.database.read() as session:
         run = runs.headed_by(session, channel, thread)
-    if run is None or run.occasion or is_question(services, message, bot):
+    if run is None or run.occasion or is_question(services, message, bot) or _is_chatter(services, run.id):
         return
     reply = ThreadReply(
         run=run.id,
@@ -65,6 +66,16 @@ def is_question(services: SlackServices, message: Payload, bot: str | None) -> b
         return not ((run.options.steerable and run.unfinished) or _handler_for(services, run))
 
 
+def _is_chatter(services: SlackServices, run_id: int) -> bool:
+    """Return whether the run is a meeting's, which takes a reply only as the answer to a step's question."""
+    with services.engine.view(run_id) as run:
+        return isinstance(run.read(run.subject), Meeting) and not _is_asking(run)
+
+
+def _is_asking(run: Run) -> bool:
+    return any(step.state == "asking" for step in run.steps())
+
+
 def _handler_for(services: SlackServices, run: Run) -> ReplyHandler | None:
     return next((one for feature in services.features for one in feature.replies if one.takes(run)), None)
 
@@ -86,7 +97,7 @@ def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | Non
         if not handler and not (
             run.unfinished
             and run.row.state != "forgotten"
-            and (run.options.steerable or any(step.state == "asking" for step in run.steps()))
+            and (run.options.steerable or _is_asking(run))
         ):
             return None
         gate = run.waits_at[0].name if run.waits_at else None

@@ -9,6 +9,7 @@ from bot.events.requests import Upload, upload_key
 from bot.slack import blocks as b
 from bot.slack.api import Payload
 from bot.slack.services import SlackServices, reply_key
+from bot.store.runs import is_direct
 from bot.store.tables import IntentRow, RunRow
 
 CHECK_AGAIN = 0.2
@@ -28,6 +29,8 @@ def shared_in(channel: str, message: Payload) -> Iterator[Upload]:
 
 
 def store(services: SlackServices, channel: str, message: Payload) -> None:
+    if is_direct(channel):
+        return  # A meeting belongs to a channel, whose people review it.
     for upload in shared_in(channel, message):
         services.inbox.store(upload_key(channel, upload.file), upload)
 

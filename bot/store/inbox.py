@@ -50,10 +50,10 @@ class Inbox:
         with self._database.write() as session:
             session.execute(update(InboxRow).where(InboxRow.due > time.time()).values(due=time.time()))
 
-    def due(self, limit: int) -> list[str]:
+    def due(self, limit: int, prefix: str = "") -> list[str]:
         query = select(InboxRow.key).where(InboxRow.due <= time.time()).order_by(InboxRow.due).limit(limit)
         with self._database.read() as session:
-            return list(session.scalars(query))
+            return list(session.scalars(query.where(InboxRow.key.startswith(prefix))))
 
     def still_due(self, key: str) -> InboxRow | None:
         with self._database.read() as session:

@@ -1,5 +1,5 @@
-"""Answers questions from the project's records, with sources.
+"""Conversation: people ask about the record, or ask for a change to it.
 
-Begin with `slack`, which takes a question from a command or a mention. `runs` starts the run that answers
-it.
+Begin with `slack/listening.py`, which decides which messages are meant for the bot. `runs` starts the run
+that answers one.
 """

@@ -1,34 +1,55 @@
 """Starts the run that answers a question."""
 
-from sqlalchemy import select
+import datetime as dt
+import time
 
 from agents.records.inquiry import Inquiry
-from agents.records.meeting import Meeting
 from bot.engine import control
 from bot.engine.core import Engine
-from bot.store import runs
-from bot.store.tables import RecordRow, RunRow
+from bot.features.ask import threads
+from bot.store.runs import is_direct
+from bot.store.tables import RunRow
 
-EARLIER = 2
-"""How many of a thread's earlier questions a new one follows."""
+EARLIER = 4
+"""How many of a conversation's earlier questions a new one follows."""
+DIRECT_PAUSE = 3600
+"""Seconds for which a question in a DM is followed by later ones that are in no thread."""
 
 
-def start(engine: Engine, key: str, channel: str, thread: str | None, by: str, question: str) -> int | None:
+def start(
+    engine: Engine,
+    key: str,
+    channel: str,
+    thread: str | None,
+    by: str,
+    question: str,
+    message: str | None = None,
+    today: dt.date | None = None,
+) -> int | None:
     """Start a question's run, and return its id. A second start with the same `key` returns None."""
-    follows = _earlier_subjects(engine, channel, thread) if thread else ()
-    inquiry = Inquiry(question=question, by=None if thread else by, follows=follows)
-    row = RunRow(origin=key, channel=channel, thread=thread, started_by=by)
-    return control.start_once(engine, row, inquiry)
+    follows, about = _earlier_questions(engine, channel, thread), tuple[str, ...]()
+    if thread and (meeting := threads.meeting_of(engine, channel, thread)):
+        with engine.view(meeting.run_id) as run:
+            follows, about = (meeting.name, *follows), threads.items_repeated(run, question)
+    inquiry = Inquiry(
+        question=question,
+        by=by,
+        message=message,
+        today=today,
+        direct=is_direct(channel),
+        follows=follows,
+        about=about,
+    )
+    return control.start_once(engine, RunRow(origin=key, channel=channel, thread=thread, started_by=by), inquiry)
 
 
-def _earlier_subjects(engine: Engine, channel: str, thread: str) -> tuple[str, ...]:
-    """Return the subjects that "it" and "this meeting" may mean in a thread, oldest first."""
+def _earlier_questions(engine: Engine, channel: str, thread: str | None) -> tuple[str, ...]:
     with engine.database.read() as session:
-        head = runs.headed_by(session, channel, thread)
-        here = select(RunRow.id).filter_by(channel=channel, thread=thread).where(RunRow.state != "forgotten")
-        ids = [*([head.id] if head else []), *session.scalars(here)]
-        subjects = select(RecordRow.name, RecordRow.kind).where(RecordRow.run_id.in_(ids))
-        found = session.execute(subjects.filter_by(leg_id=None).order_by(RecordRow.id)).all()
-    kinds = engine.routing.kinds
-    meetings = [name for name, kind in found if issubclass(kinds[kind], Meeting)]
-    return (*meetings[-1:], *[name for name, kind in found if kind == Inquiry.kind][-EARLIER:])
+        if thread:
+            earlier = threads.belongs(session, channel, thread)
+        elif is_direct(channel):
+            recent = RunRow.started_at > time.time() - DIRECT_PAUSE
+            earlier = recent & (RunRow.channel == channel) & RunRow.thread.is_(None)
+        else:
+            return ()
+        return tuple(row.name for row in threads.subjects(session, [Inquiry.kind], earlier)[-EARLIER:])

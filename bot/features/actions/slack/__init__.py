@@ -14,6 +14,7 @@ SLACK = SlackFeature(
         reminding.draw_outdated: reminding.DRAW_SECONDS,
     },
     verbs={switch.VERB: switch.on_command},
+    direct_verbs=[switch.VERB],
     help={65: "`/countersign messages off`  stop my direct messages about your actions; `on` starts them"},
     buttons=buttons.BUTTONS,
     forms=buttons.FORMS,

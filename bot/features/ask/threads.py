@@ -1,0 +1,87 @@
+"""What a thread is about, and which of a meeting's items a reply points at. No model decides either."""
+
+import re
+from collections.abc import Mapping
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from agents.records.inquiry import Inquiry
+from agents.records.item import Item
+from agents.records.meeting import Meeting
+from agents.text import terms
+from agents.text.record_ids import is_named
+from agents.text.relevance import stem
+from bot.engine.core import Engine
+from bot.engine.run import Run
+from bot.events.requests import mention_key
+from bot.store.runs import is_direct
+from bot.store.tables import IntentRow, RecordRow, RunRow
+
+SHARED_WORDS = 3
+"""The fewest words, besides fillers, that a reply must share with an item to be about it."""
+
+
+def subjects(session: Session, kinds: list[str], *where: ColumnElement[bool]) -> list[RecordRow]:
+    """Return the subjects of these kinds, of the runs that meet the conditions, oldest first."""
+    live = select(RunRow.id).where(RunRow.state != "forgotten", *where)
+    of_runs = select(RecordRow).where(RecordRow.run_id.in_(live), RecordRow.leg_id.is_(None))
+    # The kind is checked here, or SQLite starts from its index and visits every meeting or question.
+    return [row for row in session.scalars(of_runs.order_by(RecordRow.id)).unique() if row.kind in kinds]
+
+
+def begins(session: Session, channel: str, thread: str) -> ColumnElement[bool]:
+    """Match the run that the thread's first message began or belongs to."""
+    posted = select(RunRow.id).join(IntentRow).where(IntentRow.receipt == thread)
+    # An owner's message in a DM belongs to a run of its meeting's channel.
+    here = (RunRow.channel == channel) | IntentRow.key.contains(f" {channel}") & is_direct(channel)
+    asked = select(RunRow.id).filter_by(origin=mention_key(channel, thread))
+    return RunRow.id.in_([*session.scalars(posted.where(here)), *session.scalars(asked)])
+
+
+def belongs(session: Session, channel: str, thread: str) -> ColumnElement[bool]:
+    """Match every run of the thread."""
+    return begins(session, channel, thread) | (RunRow.thread == thread) & (RunRow.channel == channel)
+
+
+def is_conversation(engine: Engine, channel: str, thread: str) -> bool:
+    """Return whether the thread began with a question to the bot, or with its answer."""
+    with engine.database.read() as session:
+        return bool(subjects(session, [Inquiry.kind], begins(session, channel, thread)))
+
+
+def meeting_of(engine: Engine, channel: str, thread: str) -> RecordRow | None:
+    """Return the thread's latest meeting."""
+    kinds = [name for name, kind in engine.routing.kinds.items() if issubclass(kind, Meeting)]
+    with engine.database.read() as session:
+        return next(reversed(subjects(session, kinds, belongs(session, channel, thread))), None)
+
+
+def names_a_record(run: Run, text: str) -> bool:
+    """Return whether the text has a record's id, or the key of what was filed for one of the run's.
+
+    An id counts whether or not it exists, or a reply would show that a hidden one does.
+    """
+    prefixes = {kind.prefix for kind in run.routing.kinds.values()}
+    typed = re.findall(r"(?<![\w/-])([A-Z]+)-\d+\b", terms.folded(text).upper())
+    return not prefixes.isdisjoint(typed) or any(is_named(place.key, text) for place in run.places.values())
+
+
+def items_repeated(run: Run, text: str) -> tuple[str, ...]:
+    """Return the ids of the run's items whose lines the text unmistakably repeats."""
+    records = {row.name: run.read(row) for row in run.records.values() if row.state not in ("retired", "aside")}
+    return lines_repeated({name: one.text for name, one in records.items() if isinstance(one, Item)}, text)
+
+
+def lines_repeated(lines: Mapping[str, str], text: str) -> tuple[str, ...]:
+    """Return the keys of the lines that share the most words with the text, if that is half of either."""
+    said, shared = _words(text), {}
+    for key, line in lines.items():
+        words = _words(line)
+        if (count := len(said & words)) >= max(SHARED_WORDS, min(len(said), len(words)) / 2):
+            shared[key] = count
+    return tuple(key for key, count in shared.items() if count == max(shared.values()))
+
+
+def _words(text: str) -> set[str]:
+    return {stem(term) for term in terms.found_by(text) if term.isalnum()}
