@@ -161,7 +161,8 @@ ROUTING = Routing(
     },
     news=[Ending, PromptNotice],
     options={
-        Task: RunOptions(long_queue=True, steerable=True, one_leg_at_a_time=True),
+        Inquiry: RunOptions(queue="questions"),
+        Task: RunOptions(queue="long steps", steerable=True, one_leg_at_a_time=True),
         Pull: RunOptions(revised_outside=True, model_optional=True),
     },
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from agents.base import Agent, Checker
 from agents.records import Record
@@ -64,12 +64,15 @@ class Fix:
     rounds: int
 
 
+QueueName = Literal["steps", "long steps", "questions"]
+
+
 @dataclass(frozen=True)
 class RunOptions:
     """How the runs that begin with one kind of subject differ from a meeting's."""
 
-    long_queue: bool = False
-    """Its steps take long, so they have workers of their own."""
+    queue: QueueName = "steps"
+    """Each queue has its own slots, so long steps hold up no others, and a question waits for no others."""
     steerable: bool = False
     """Replies in its thread go to the tool loops that are running."""
     one_leg_at_a_time: bool = False

@@ -167,6 +167,9 @@ LIMITS = {
     ],
     "Questions": [
         Limit("Characters in a question", "agents.knowledge.answerer.MAX_QUESTION"),
+        Limit("Earlier questions that one follows", "bot.features.ask.runs.EARLIER"),
+        Limit("A question in a DM is followed for", "bot.features.ask.runs.DIRECT_PAUSE", "seconds"),
+        Limit("Words that a reply must share with an item", "bot.features.ask.threads.SHARED_WORDS"),
         Limit("Records shown to the model", "bot.store.search.RECORDS"),
         Limit("Passages shown to the model", "bot.store.search.PASSAGES"),
         Limit("Paragraphs of documents found, each shown with its neighbours", "bot.queries.documents.FOUND"),
@@ -200,6 +203,7 @@ LIMITS = {
     ],
     "Sandbox": [
         Limit("Steps of `/ship` at once on a worker", "bot.engine.durable.LONG_SLOTS"),
+        Limit("Questions at once on a worker", "bot.engine.durable.QUESTION_SLOTS"),
         Limit("Processes under bubblewrap", "bot.sandbox.bubblewrap.PROCESSES"),
         Limit("Processes and threads in a container", "bot.sandbox.container.TASKS"),
         Limit("A command's output", "bot.sandbox.process.OUTPUT_MB", "MB"),
@@ -213,6 +217,7 @@ LIMITS = {
     "Catching up": [
         Limit("Latest messages checked for replies", "bot.slack.missed_events.OLDER"),
         Limit("Open threads checked for replies", "bot.slack.missed_events.OPEN_THREADS"),
+        Limit("People's direct messages read each time", "bot.slack.missed_events.DIRECTS"),
         Limit("Newest files checked for deletion", "bot.slack.missed_events.NEWEST_FILES"),
         Limit("Older files checked each time", "bot.slack.missed_events.OLD_FILES"),
     ],

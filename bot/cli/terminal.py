@@ -37,10 +37,10 @@ class Terminal:
     def __init__(self) -> None:
         self._runs: set[int] = set()
 
-    def put(self, session: Session, step: StepRow, long: bool) -> None:
+    def put(self, session: Session, step: StepRow, queue: str) -> None:
         """Do nothing, since `drain` finds the step by its row."""
 
-    def wake(self, long: bool) -> None:
+    def wake(self, queue: str) -> None:
         pass
 
     def show(self, run: int) -> None:

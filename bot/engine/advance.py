@@ -77,8 +77,8 @@ def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
         # a try of theirs would use up the one workflow with which its real end can enqueue them.
         has_news = begun.leg_id == run.first_leg.id and ending != "blocked"
         queues = waiting.unblock_others(engine, run, begun) if has_news else ()
-    for long in queues:
-        engine.queue.wake(long)
+    for queue in queues:
+        engine.queue.wake(queue)
     return ending
 
 

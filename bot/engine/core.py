@@ -16,7 +16,7 @@ from bot.engine.policy import Extensions
 from bot.engine.run import Run, load_rows
 from bot.engine.walk import proceed
 from bot.integrations.project import Integrations
-from bot.routing import Routing
+from bot.routing import QueueName, Routing
 from bot.settings import Settings
 from bot.store import links
 from bot.store.database import Database
@@ -24,10 +24,10 @@ from bot.store.tables import RunRow, StepRow
 
 
 class Queue(Protocol):
-    def put(self, session: Session, step: StepRow, long: bool) -> None:
+    def put(self, session: Session, step: StepRow, queue: QueueName) -> None:
         """Have `advance` called for this step if, and only if, the session commits."""
 
-    def wake(self, long: bool) -> None:
+    def wake(self, queue: QueueName) -> None:
         """Tell the workers that a commit has put something in this queue."""
 
 
@@ -123,8 +123,8 @@ class Engine:
             for other in sorted({*affected, *run.also_changed} - {run.row.id}):
                 queues |= self._proceed(self._load_to_change(session, other))
                 changed.append(other)
-        for long in queues:
-            self.queue.wake(long)
+        for queue in queues:
+            self.queue.wake(queue)
         for run_id in changed:
             self.frontend.show(run_id)
 
@@ -141,11 +141,11 @@ class Engine:
         run.row.version, run.row.undrawn = run.row.version + 1, True
         return run
 
-    def _proceed(self, run: Run) -> set[bool]:
-        """Work out what follows, and enqueue it. Return the queues to wake: True is the long one."""
+    def _proceed(self, run: Run) -> set[QueueName]:
+        """Work out what follows, and enqueue it. Return the queues to wake."""
         proceed(run)
         run.session.flush()
         queued = [step for step in run.to_enqueue if step.state == "queued"]
         for step in queued:
-            self.queue.put(run.session, step, run.options.long_queue)
-        return {run.options.long_queue} if queued else set()
+            self.queue.put(run.session, step, run.options.queue)
+        return {run.options.queue} if queued else set()

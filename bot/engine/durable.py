@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import get_args
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 from dbos import error as dbos_errors
@@ -19,6 +20,7 @@ from bot.engine import waiting
 from bot.engine.advance import advance
 from bot.engine.core import Engine
 from bot.engine.run import options_of
+from bot.routing import QueueName
 from bot.store.coordinator import SILENCE, Coordinator
 from bot.store.tables import StepRow
 
@@ -26,8 +28,8 @@ log = logging.getLogger(__name__)
 
 # DBOS strands the workflows of any other version. The workflow's body never changes, so neither does this.
 VERSION = "1"
-STEPS, LONG_STEPS = "steps", "long steps"
 LONG_SLOTS = 8
+QUESTION_SLOTS = 16
 FREED = 0.05
 STALLED = 120
 """Seconds for which queued steps may lie beside free slots before that counts as a fault."""
@@ -50,17 +52,17 @@ class DurableQueue:
             "Steps are queued, and none is started." if since and time.monotonic() - since > STALLED else None
         )
 
-    def put(self, session: Session, step: StepRow, long: bool) -> None:
+    def put(self, session: Session, step: StepRow, queue: QueueName) -> None:
         options = EnqueueOptions(
             workflow_name="advance",
-            queue_name=_queue(long),
+            queue_name=queue,
             workflow_id=_workflow_id(step),
             app_version=VERSION,
         )
         self._client.enqueue_in_transaction(session, options, step.id)
 
-    def wake(self, long: bool) -> None:
-        self._coordinator.publish(_queue(long))
+    def wake(self, queue: QueueName) -> None:
+        self._coordinator.publish(queue)
 
     @contextmanager
     def running(self, engine: Engine, patience: int = 5) -> Iterator[None]:
@@ -78,7 +80,11 @@ class DurableQueue:
             }
         )
 
-        queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
+        queues = {
+            "steps": engine.settings.config.slots,
+            "long steps": LONG_SLOTS,
+            "questions": QUESTION_SLOTS,
+        }
 
         # DBOS lets only a step enqueue other workflows.
         @DBOS.step(name="advance_step")
@@ -124,8 +130,8 @@ class DurableQueue:
         if dead := [worker for worker in owners if not self._coordinator.is_alive(worker)]:
             log.warning("Taking over the steps of %s", ", ".join(dead))
             DBOS.recover_workflows(dead)
-            self.wake(long=False)
-            self.wake(long=True)
+            for queue in get_args(QueueName):
+                self.wake(queue)
         untaken = not self._at_work and any(one.status == "ENQUEUED" for one in workflows)
         self._untaken_since = (self._untaken_since or time.monotonic()) if untaken else None
         if ended := [*(one.workflow_id for one in workflows if one.status in ENDED), *self._lost(workflows)]:
@@ -136,9 +142,9 @@ class DurableQueue:
         for step in busy:
             if _workflow_id(step) not in going:
                 with engine.database.write() as session:
-                    long = options_of(session, engine.routing, step.run_id).long_queue
-                    self.put(session, step, long)
-                self.wake(long)
+                    queue = options_of(session, engine.routing, step.run_id).queue
+                    self.put(session, step, queue)
+                self.wake(queue)
 
     def _lost(self, workflows: Sequence[WorkflowStatus]) -> set[str]:
         """Return this worker's workflows that no thread has been running at two sweeps in a row.
@@ -151,10 +157,6 @@ class DurableQueue:
         idle = ours - self._at_work.copy()
         lost, self._suspects = idle & self._suspects, idle - self._suspects
         return lost
-
-
-def _queue(long: bool) -> str:
-    return LONG_STEPS if long else STEPS
 
 
 def _workflow_id(step: StepRow) -> str:

@@ -12,6 +12,7 @@ from agents.base import Unavailable
 from bot.engine.core import Engine
 from bot.engine.results import Outcome
 from bot.engine.run import WORKING, Run, options_of
+from bot.routing import QueueName
 from bot.store.tables import LegRow, RunRow, StepRow
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 60
@@ -56,12 +57,12 @@ def block(run: Run, step: StepRow, by: int) -> None:
         run.to_enqueue.append(step)
 
 
-def unblock_others(engine: Engine, run: Run, ended: StepRow) -> set[bool]:
+def unblock_others(engine: Engine, run: Run, ended: StepRow) -> set[QueueName]:
     """Enqueue the steps that wait for this one. Return the queues to wake after the commit."""
     queues = set()
     for step in run.session.scalars(select(StepRow).filter_by(state="queued", blocked_by=ended.id)).all():
-        queues.add(long := options_of(run.session, run.routing, step.run_id).long_queue)
-        engine.queue.put(run.session, step, long)
+        queues.add(queue := options_of(run.session, run.routing, step.run_id).queue)
+        engine.queue.put(run.session, step, queue)
     return queues
 
 

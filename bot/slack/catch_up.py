@@ -118,12 +118,13 @@ class CatchUp:
         jobs: dict[str, Callable[[], None]] = {
             channel["id"]: partial(self._missed.read, channel, now) for channel in channels
         }
-        for name, job in (jobs | {"files": self._missed.check_files}).items():
+        every_job = jobs | {"files": self._missed.check_files}
+        for name in sorted(every_job, key=is_direct):
             if self._wanted.is_set() and is_direct(name):
                 return  # Another pass is due, and its channels must not wait for all of these.
             if self._done.get(name, 0) < now - PERIOD:
                 try:
-                    job()
+                    every_job[name]()
                     self._done[name] = now
                 except _Stopping:
                     raise

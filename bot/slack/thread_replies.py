@@ -95,9 +95,7 @@ def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | Non
     with services.engine.view(reply.run) as run:
         handler = _handler_for(services, run)
         if not handler and not (
-            run.unfinished
-            and run.row.state != "forgotten"
-            and (run.options.steerable or _is_asking(run))
+            run.unfinished and run.row.state != "forgotten" and (run.options.steerable or _is_asking(run))
         ):
             return None
         gate = run.waits_at[0].name if run.waits_at else None

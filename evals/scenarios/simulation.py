@@ -56,13 +56,13 @@ class _Queue:
     def __init__(self) -> None:
         self.steps: deque[_Queued] = deque()
 
-    def put(self, session: Session, step: StepRow, long: bool) -> None:
+    def put(self, session: Session, step: StepRow, queue: str) -> None:
         leg = session.get_one(LegRow, step.leg_id)
         self.steps.append(
             _Queued(step.id, step.run_id, leg.trigger, leg.subject, step.agent or LEDGER, bool(step.fixes))
         )
 
-    def wake(self, long: bool) -> None:
+    def wake(self, queue: str) -> None:
         pass
 
 

@@ -22,10 +22,10 @@ class RecordingQueue:
     def __init__(self):
         self.steps = []
 
-    def put(self, session, step, long):
+    def put(self, session, step, queue):
         self.steps.append(step.id)
 
-    def wake(self, long):
+    def wake(self, queue):
         pass
 
 

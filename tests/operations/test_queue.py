@@ -28,7 +28,7 @@ def stranded(slack, start, script, settings):
             step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
             step.retry_at, its = 1, f"WHERE workflow_uuid = 'step-{step.id}'"
             session.execute(text(f"DELETE FROM workflow_status {its}"))
-            DurableQueue(database.url, Coordinator()).put(session, step, long=False)
+            DurableQueue(database.url, Coordinator()).put(session, step, "steps")
             assert session.execute(text(f"UPDATE workflow_status SET {change} {its}")).rowcount == 1
         return address, thread
 

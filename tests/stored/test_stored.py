@@ -226,7 +226,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
 
     with database.read() as session:
         for step in unfinished:
-            engine.queue.put(session, step, long=False)
+            engine.queue.put(session, step, "steps")
     simulation.run_steps()
     assert [one for one in simulation.trace.attempts if "internal error" in one.says] == []
     assert {one.state for one in simulation.trace.attempts if one.role == "implementer"} == {"done"}

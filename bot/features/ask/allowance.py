@@ -29,7 +29,9 @@ def require_answerable(service: Service, question: str, guest: bool) -> None:
     allowed = budgets.guest_questions if guest else budgets.questions
     if _asked_in_a_day(service) >= allowed:
         limit = f"I answer {counted(allowed, 'question')} of yours in 24 hours, so ask again later."
-        raise Refused(f"{limit if allowed else 'I take no questions from you.'} /countersign list still works.")
+        raise Refused(
+            f"{limit if allowed else 'I take no questions from you.'} /countersign list still works."
+        )
 
 
 def _asked_in_a_day(service: Service) -> int:

@@ -40,7 +40,9 @@ def start(
         follows=follows,
         about=about,
     )
-    return control.start_once(engine, RunRow(origin=key, channel=channel, thread=thread, started_by=by), inquiry)
+    return control.start_once(
+        engine, RunRow(origin=key, channel=channel, thread=thread, started_by=by), inquiry
+    )
 
 
 def _earlier_questions(engine: Engine, channel: str, thread: str | None) -> tuple[str, ...]:

@@ -69,7 +69,9 @@ def names_a_record(run: Run, text: str) -> bool:
 
 def items_repeated(run: Run, text: str) -> tuple[str, ...]:
     """Return the ids of the run's items whose lines the text unmistakably repeats."""
-    records = {row.name: run.read(row) for row in run.records.values() if row.state not in ("retired", "aside")}
+    records = {
+        row.name: run.read(row) for row in run.records.values() if row.state not in ("retired", "aside")
+    }
     return lines_repeated({name: one.text for name, one in records.items() if isinstance(one, Item)}, text)
 
 

@@ -18,5 +18,7 @@ class InquiryLayout(OccasionLayout):
             parts[f"{APART}waiting"] = Part(b.notice(next(iter(status.outages(run)), WORKING)))
         if is_direct(run.row.channel):
             # Nobody looks for the rest of an answer in a DM's thread.
-            return {name if name == STATUS else APART + name.removeprefix(APART): parts[name] for name in parts}
+            return {
+                name if name == STATUS else APART + name.removeprefix(APART): parts[name] for name in parts
+            }
         return parts
