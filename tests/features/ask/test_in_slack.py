@@ -1,5 +1,6 @@
 """Asking, as people do it in a channel."""
 
+from bot.settings import Budgets, Config
 from evals.messages_api.answers import HttpError
 from tests.support import repos
 from tests.support.meeting import SPEECH, TIMELY
@@ -52,7 +53,7 @@ def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, sc
     meeting.says("That is not in the record")
     assert "in the thread of MTG-001" in claude.requests[-1].user
     assert [len(answers(one.messages)) for one in (thread, meeting)] == [1, 1]
-    assert len(thread.messages) == 1
+    slack.wait(lambda: len(thread.messages) == 1)
 
     ana.command(channel, "/countersign forget MTG-001")
     thread.says("has been forgotten")
@@ -61,9 +62,9 @@ def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, sc
 
 def test_who_may_ask_and_what_is_no_question(slack, start, claude):
     ana, channel = slack.ana, slack.channel
-    start(anthropic_api_key=None)
+    start(anthropic_api_key=None, config=Config(budgets=Budgets(guest_questions=0)))
     slack.guest.say(channel, f"@Countersign {HOW_FAST}")
-    assert slack.told(slack.guest, "Only full members").thread is None
+    assert slack.told(slack.guest, "I take no questions from you").thread is None
     slack.guest.command(channel, "/countersign ask Who pays?")
     slack.told(slack.guest, "You asked: Who pays?")
     slack.bo.say(channel, "@Countersign")
@@ -77,7 +78,10 @@ def test_who_may_ask_and_what_is_no_question(slack, start, claude):
     ana.command(channel, f"/countersign run answerer {HOW_FAST}")
     (answer,) = slack.wait(lambda: answers(slack.workspace.messages(channel)))
     in_order(answer.words, HOW_FAST, "ANS-001", "That is not in the record", "Offline")
-    assert (len(slack.calls("chat.postMessage")), claude.requests) == (1, [])
+    slack.wait(
+        lambda: sum(one.user == slack.workspace.bot_user for one in slack.workspace.messages(channel)) == 1
+    )
+    assert claude.requests == []
 
 
 def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(slack, start):
@@ -88,7 +92,7 @@ def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(slac
     other = under(slack, slack.ana.upload(channel, "sizes.csv", b"a,b\n1,2\n", comment=comment))
     broken.says("I can't read call.vtt")
     other.says(HOW_FAST)
-    assert [len(one.messages) for one in (broken, other)] == [1, 1]
+    slack.wait(lambda: [len(one.messages) for one in (broken, other)] == [1, 1])
     assert [call.method for call in workspace.calls].count("download") == 2
 
 
