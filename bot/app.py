@@ -31,6 +31,7 @@ from bot.features.ship import slack as ship
 from bot.features.standups import slack as standups
 from bot.features.tickets import match_cards
 from bot.features.tickets import slack as tickets
+from bot.features.tokens import slack as tokens
 from bot.features.tracing import slack as tracing
 from bot.integrations.claude import claude_for
 from bot.repeat import every
@@ -76,12 +77,13 @@ SLACK_FEATURES = (
     digests.SLACK,
     tracing.SLACK,
     ask.SLACK,
+    tokens.SLACK,
 )
 LAYOUTS = layouts_of(SLACK_FEATURES)
 SLACK_HANDLERS = [*connection.HANDLERS, *(one for feature in SLACK_FEATURES for one in feature.handlers)]
 USAGE_HINT = (
     "help | status | why | ask | digest | brief | schedule | messages | glossary | experiment | review | "
-    "prompts | run | forget | ship | standup"
+    "prompts | token | run | forget | ship | standup"
 )
 manifest = partial(manifest_of, SLACK_FEATURES, USAGE_HINT)
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from urllib.parse import parse_qs, unquote
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,8 @@ from agents.interfaces.environment import Service, Variables
 from agents.model import DEFAULT_MODELS, has_price
 
 CONFIG_FILE = Path("countersign.toml")
+MCP_PATH = "/mcp"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class BadSettings(Exception):
@@ -50,6 +52,16 @@ def _priced(model: str) -> str:
     if not has_price(model):
         raise ValueError(f"no price is known for {model!r}, so no budget could be kept")
     return model
+
+
+def _mcp_url(url: str) -> str:
+    """Allow plain HTTP only on this machine, since every request carries a token."""
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", url) or not (
+        url.startswith("https") or urlsplit(url).hostname in LOOPBACK
+    ):
+        raise ValueError("give an address like https://bot.example.com/mcp, or http://127.0.0.1:3000/mcp")
+    address = urlsplit(url)
+    return address._replace(path=address.path.rstrip("/").removesuffix(MCP_PATH) + MCP_PATH).geturl()
 
 
 def database_url(url: str, given_as: str = "DATABASE_URL") -> str:
@@ -313,6 +325,8 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = Field(None, repr=False)
     """For `serve`: PostgreSQL, which several workers can share, or an SQLite file other than bot.db."""
+    countersign_mcp_url: Annotated[str, AfterValidator(_mcp_url)] | None = None
+    """Turns on `/mcp` and `/countersign token`. The address for coding agents: https://bot.example.com/mcp."""
     countersign_owner_messages: Annotated[
         Literal["working-hours", "at-once", "off"], BeforeValidator(str.lower)
     ] = "working-hours"
@@ -353,7 +367,8 @@ class Settings(_Variables, frozen=True):
             raise BadSettings(".env is not UTF-8. Save it as UTF-8.") from None
         except ValidationError as error:
             first = error.errors()[0]
-            raise BadSettings(f"{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+            cause = first["msg"].removeprefix("Value error, ")
+            raise BadSettings(f"{str(first['loc'][0]).upper()}: {cause}.") from None
         return cls(home=environment.pop("countersign_home"), config=_config(), **environment)
 
     @property

@@ -176,6 +176,11 @@ LIMITS = {
         Limit("Statements in an answer", "agents.knowledge.answerer.STATEMENTS"),
         Limit("Characters in a project report", "agents.records.board.DOCUMENT_SIZE"),
     ],
+    "MCP": [
+        Limit("A token lasts", "bot.features.tokens.tokens.LIFETIME", "seconds"),
+        Limit("Tokens for one person", "bot.features.tokens.tokens.MOST_EACH"),
+        Limit("Calls by one token in a minute", "bot.features.tokens.tokens.CALLS_A_MINUTE"),
+    ],
     "Records in git": [
         Limit("Quotes from a file's meeting", "agents.knowledge.pages.QUOTES"),
         Limit("Characters in a quote", "agents.knowledge.pages.QUOTE_LENGTH"),

@@ -25,7 +25,7 @@ SCOPES = (
 COMMANDS = {
     "/countersign": (
         "help | status | why | ask | digest | brief | schedule | messages | glossary | experiment | review | "
-        "prompts | run | forget | ship | standup"
+        "prompts | token | run | forget | ship | standup"
     ),
     "/ship": "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
     "/standup": "join | leave | skip | away | back | status | settings",
