@@ -18,6 +18,7 @@ from bot.features.standups.feature import FEATURE as STANDUPS
 from bot.features.tickets.feature import FEATURE as TICKETS
 from bot.features.tracing.feature import FEATURE as TRACING
 from bot.queries.interfaces import QUERIES
+from bot.service.viewers import FOR_STEPS
 
 FEATURES = [
     MEETINGS,
@@ -40,7 +41,11 @@ FEATURES = [
 
 EXTENSIONS = Extensions(
     policies=[policy for feature in FEATURES for policy in feature.policies],
-    interfaces={**QUERIES, **{name: build for one in FEATURES for name, build in one.interfaces.items()}},
+    interfaces={
+        **QUERIES,
+        **FOR_STEPS,
+        **{name: build for one in FEATURES for name, build in one.interfaces.items()},
+    },
 )
 
 

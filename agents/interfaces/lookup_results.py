@@ -45,6 +45,7 @@ class Occurrence(BaseModel, frozen=True):
     run: int
     url: str | None = None
     """Its thread in Slack."""
+    forgotten: bool = False
 
 
 class Related(BaseModel, frozen=True):
@@ -78,8 +79,10 @@ class Summary(BaseModel, frozen=True):
     """Its address outside. Link to `meeting.url` if it has none."""
     marks: tuple[str, ...] = ()
     """What a reader must be told with it: "not approved", "superseded by REQ-020", "overdue"."""
+    later: tuple[str, ...] = ()
+    """The ids of the records to read instead, which replaced or closed it."""
     details: str = ""
-    """All the words of its card, if there is more than `text`. Lists leave this out."""
+    """All the words of its card. Lists and traces leave this out."""
     evidence: tuple[Evidence, ...] = ()
     links: tuple[Related, ...] = ()
 
@@ -88,7 +91,7 @@ class Listing(BaseModel, frozen=True):
     """One page of a list."""
 
     title: str
-    """The query in words: "Open actions of Sam Lee, due by 15 Jan 2027"."""
+    """The query in words: "Open actions of Sam Lee due up to Fri 15 Jan 2027"."""
     total: int
     """The exact count, over all pages."""
     records: tuple[Summary, ...] = ()
@@ -146,6 +149,8 @@ class Said(BaseModel, frozen=True):
     """Such as "REQ-004, drafted from it, was rejected"."""
     records: tuple[str, ...] = ()
     """The ids of the approved records that quote it."""
+    later: tuple[str, ...] = ()
+    """The ids of the records that have since corrected, replaced or closed those."""
     turned_down: bool = False
     """Whether a person rejected or withdrew what was drafted from it."""
     likeness: float = 0
@@ -177,6 +182,8 @@ class Document(BaseModel, frozen=True):
     url: str | None
     marks: tuple[str, ...] = ()
     """Why it may no longer hold: "superseded by DEC-012". With none, it stands."""
+    later: tuple[str, ...] = ()
+    """The ids of the records that supersede it, or were approved although they conflict with it."""
     paragraphs: tuple[Paragraph, ...] = ()
     more: int = 0
     """How many of its paragraphs a lookup by name left out."""

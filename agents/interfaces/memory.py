@@ -42,6 +42,7 @@ class Origin:
     run: int
     channel: str | None = None
     """Its channel, or None for a record that is only a file."""
+    forgotten: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from agents.interfaces.memory import Placed
 from agents.records import Option
 from agents.records.ticket_fields import Form
 
-NOT_FOUND, NOT_PLANNED, MOVED = "not found", "not planned", "moved to"
+DROPPED = NOT_FOUND, NOT_PLANNED, MOVED = "not found", "not planned", "moved to"
 """How the status begins of an issue that was not done, and will not be done there."""
 
 
 def dropped(place: Placed) -> bool:
-    return (place.status or "").startswith((NOT_FOUND, NOT_PLANNED, MOVED))
+    return (place.status or "").startswith(DROPPED)
 
 
 @dataclass(frozen=True)

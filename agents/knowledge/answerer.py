@@ -12,12 +12,12 @@ from agents.base import Agent, Context, Failure
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Memory
 from agents.interfaces.search import Found, Search, without_borrowed_words
-from agents.knowledge.answer_sources import SAID, DocumentSource, LineSource, RecordSource, Source, Sources
 from agents.meetings.material import glossary
 from agents.records import Card, Fact, Person, Section, joined
 from agents.records.bulletin import Bulletin
 from agents.records.inquiry import Inquiry
 from agents.records.minutes import Minutes
+from agents.reports.sources import SAID, DocumentSource, LineSource, RecordSource, Source, Sources
 from agents.reports.work import known_as
 from agents.text import clipped, clock, counted, day, terms
 from agents.text.figures import unsaid

@@ -1,7 +1,8 @@
 """The engine and the `Service` of a terminal: no Slack, no queue, and a database of its own."""
 
+import datetime as dt
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -31,7 +32,26 @@ PATIENCE = 20
 """Seconds for which a command that runs steps waits for a failing service."""
 
 
-class Terminal:
+class LocalMembership:
+    """Lets the person at the terminal do everything, since they have the data folder."""
+
+    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
+        return True
+
+    def is_guest(self, user: str) -> bool:
+        return False
+
+    def may_approve(self, user: str, channel: str) -> bool:
+        return True
+
+    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
+        return {channel: channel for channel in among}
+
+    def has_bot(self, channel: str) -> bool:
+        return True
+
+
+class Terminal(LocalMembership):
     """The engine's queue and front end in a terminal, where the command itself runs the steps."""
 
     def __init__(self) -> None:
@@ -61,11 +81,14 @@ class Terminal:
     def is_private(self, channel: str, afresh: bool) -> bool | None:
         return None
 
-    def may_approve(self, user: str, channel: str) -> bool:
-        return True
-
     def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
         return True
+
+    def people_in(self, channel: str) -> Mapping[str, Sequence[str]]:
+        return {}
+
+    def today_for(self, user: str) -> dt.date:
+        return dt.datetime.now().astimezone().date()
 
     def can_decide(self, run: int) -> bool:
         """Return whether this command made the run. Nobody is left to decide on an earlier command's."""
@@ -77,25 +100,6 @@ class Terminal:
 
     def link_to(self, run: RunRow) -> str | None:
         return None
-
-
-class LocalMembership:
-    """Lets the person at the terminal do everything, since they have the data folder."""
-
-    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
-        return True
-
-    def is_guest(self, user: str) -> bool:
-        return False
-
-    def may_approve(self, user: str, channel: str) -> bool:
-        return True
-
-    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
-        return {channel: channel for channel in among}
-
-    def has_bot(self, channel: str) -> bool:
-        return True
 
 
 def service_for(engine: Engine, channel: str, user: str = USER) -> Service:

@@ -1,7 +1,8 @@
 """The Engine: its parts, and the one transaction in which a run changes."""
 
+import datetime as dt
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -12,6 +13,7 @@ from agents.interfaces.activity import DAY
 from agents.interfaces.memory import Entry
 from agents.model import Claude, Usage
 from agents.records import Record
+from bot.engine.membership import Membership
 from bot.engine.policy import Extensions
 from bot.engine.run import Run, load_rows
 from bot.engine.walk import proceed
@@ -31,7 +33,7 @@ class Queue(Protocol):
         """Tell the workers that a commit has put something in this queue."""
 
 
-class Frontend(Protocol):
+class Frontend(Membership, Protocol):
     """Where the runs are shown, and who is there: Slack, or a terminal."""
 
     def show(self, run: int) -> None:
@@ -41,6 +43,12 @@ class Frontend(Protocol):
         """Return the one member of the channel with exactly this name, if there is one."""
 
     def name_of(self, user: str) -> str: ...
+
+    def people_in(self, channel: str) -> Mapping[str, Sequence[str]]:
+        """Return the names of each of the channel's people, by their id."""
+
+    def today_for(self, user: str) -> dt.date:
+        """Return the date in their time zone."""
 
     def has_guests(self, channel: str) -> bool:
         """Return whether any of the channel's people is a guest, or of another organisation."""

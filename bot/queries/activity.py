@@ -209,9 +209,9 @@ def still_open(kind: type[Record], owner: str | None = None) -> Select[int]:
     return query.where(RecordRow.body["owner", "user"].as_string() == owner) if owner else query
 
 
+TICKET_DONE = linked(LinkRow.target, BUILT_ON).where(PlaceRow.name == LinkRow.source, PlaceRow.done)
+
+
 def unsettled() -> list[ColumnElement[bool]]:
     """Return the conditions for a record that is in force, and whose ticket is not done."""
-    return [
-        *is_in_force(),
-        ~linked(LinkRow.target, BUILT_ON).where(PlaceRow.name == LinkRow.source, PlaceRow.done),
-    ]
+    return [*is_in_force(), ~TICKET_DONE]

@@ -127,7 +127,7 @@ class ProjectDocuments:
         supersedes = RecordRow.body[("supersedes", 0, "path")].as_string().is_not(None)
         where = (RecordRow.kind == Decision.kind, supersedes, runs.held_in(channels))
         with self._engine.database.read() as session:
-            found: list[Entry[Any]] = entries(session, self._engine.routing, self._channel, where)
+            found: list[Entry[Any]] = entries(session, self._engine.routing, [self._channel], where)
         return {adr.file: one for one in found if one.state == "approved" for adr in one.record.supersedes}
 
     @property

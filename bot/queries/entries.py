@@ -1,6 +1,6 @@
 """Reads records with all that is known of them, in the same few queries for one as for thousands."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, select
@@ -22,7 +22,7 @@ def origin_of(run: RunRow, name: str, subject: Record) -> Origin:
     title = subject.card().text
     if isinstance(subject, Opening) and (session := object_session(run)):
         name, title = _question(session, run) or (name, title)
-    return Origin(name, title, run.held, run.id, run.channel)
+    return Origin(name, title, run.held, run.id, run.channel, run.state == "forgotten")
 
 
 def _question(session: Session, run: RunRow) -> tuple[str, str] | None:
@@ -40,11 +40,11 @@ def _question(session: Session, run: RunRow) -> tuple[str, str] | None:
 
 
 def entries(
-    session: Session, routing: Routing, channel: str, where: Sequence[ColumnElement[bool]]
+    session: Session, routing: Routing, own: Collection[str], where: Sequence[ColumnElement[bool]]
 ) -> list[Entry[Record]]:
     """Return the records that meet the conditions, in the order of their meetings.
 
-    Of other channels, only what stands approved or has been written outside is returned.
+    Of channels other than the `own` ones, only what stands approved or has been written outside is returned.
     """
     found = session.execute(
         select(RecordRow, RunRow, StepRow, PlaceRow)
@@ -61,7 +61,7 @@ def entries(
     return [
         reader.entry(row, run, step, place)
         for row, run, step, place in rows
-        if run.channel == channel or place or reader.published(row)
+        if run.channel in own or place or reader.published(row)
     ]
 
 

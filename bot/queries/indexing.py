@@ -101,7 +101,7 @@ def _index(engine: Engine, run_id: int, keep_going: Callable[[], bool]) -> bool:
     with engine.database.read() as session:
         run = session.get_one(RunRow, run_id)
         approved = [RecordRow.run_id == run_id, RecordRow.reviews.any(verdict="approved")]
-        found = entries(session, engine.routing, run.channel, approved)
+        found = entries(session, engine.routing, [run.channel], approved)
         texts = [_of_record(entry) for entry in found if entry.state == "approved" and is_searched(entry)]
         texts += map(_of_lines, _passages(_meeting_lines(engine, session, run)))
     return passages.replace(engine.database, run_id, run.version, texts, keep_going)

@@ -30,7 +30,7 @@ IS_TRIAL = LegRow.trigger.startswith(ALONE)
 _LAST_VERDICT = (
     select(ReviewRow.verdict).where(ReviewRow.record_id == RecordRow.id).order_by(ReviewRow.id.desc())
 )
-_IS_APPROVED = (RecordRow.state == "approved") | (
+IS_APPROVED = (RecordRow.state == "approved") | (
     _LAST_VERDICT.limit(1).correlate(RecordRow).scalar_subquery() == "approved"
 )
 """Also while a later edit waits for its own approval."""
@@ -51,6 +51,9 @@ class ProjectMemory:
         """
         self._outward = outward
         self._engine, self._channel, self._run, self._step = engine, channel, run, step
+        self.project = engine.settings.project(channel)
+        self.own: Collection[str] = (channel,)
+        """The channels whose drafts are shown too."""
 
     @cached_property
     def readable(self) -> Collection[str]:
@@ -60,7 +63,7 @@ class ProjectMemory:
         return readable
 
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        found: list[Entry[Any]] = self.find(_of(kinds), _IS_APPROVED)
+        found: list[Entry[Any]] = self.find(_of(kinds), IS_APPROVED)
         return [*self._approved_files(kinds), *found]
 
     def pending(self, *kinds: type[R]) -> Sequence[Entry[R]]:
@@ -112,7 +115,7 @@ class ProjectMemory:
         return found
 
     def is_own(self, origin: Origin) -> bool:
-        return origin.channel == self._channel
+        return origin.channel in self.own
 
     def placed(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         found: Sequence[Entry[Any]] = self.find(_of(kinds), RecordRow.name.in_(select(PlaceRow.name)))
@@ -136,8 +139,8 @@ class ProjectMemory:
         """Return the records that meet the conditions and that this channel may see."""
         where += self._visible
         with self._engine.database.read() as session:
-            found = entries(session, self._engine.routing, self._channel, where)
-            return with_pulls(session, self._engine.settings.project(self._channel), found)
+            found = entries(session, self._engine.routing, self.own, where)
+            return with_pulls(session, self.project, found)
 
     @cached_property
     def _visible(self) -> tuple[ColumnElement[bool], ...]:
@@ -146,7 +149,7 @@ class ProjectMemory:
         return (
             runs.held_in(self.readable),
             RecordRow.state.not_in(("retired", "aside")),
-            RecordRow.kind.not_in(bulletins) | runs.held_in([self._channel]),
+            RecordRow.kind.not_in(bulletins) | runs.held_in(self.own),
         )
 
     @cached_property
@@ -165,7 +168,7 @@ class ProjectMemory:
     ) -> list[ColumnElement[bool]]:
         """Return the conditions for `in_force`. The first only narrows the search to an index of kinds."""
         others = [RecordRow.run_id != self._run.id] if self._run else []
-        wanted = (_of(approved, indexed=False) & _IS_APPROVED) | self._is_pending(pending, indexed=False)
+        wanted = (_of(approved, indexed=False) & IS_APPROVED) | self._is_pending(pending, indexed=False)
         return [_of([*approved, *pending]), *is_in_force(), *others, wanted]
 
     def _is_pending(self, kinds: Sequence[type[Record]], indexed: bool = True) -> ColumnElement[bool]:
@@ -206,6 +209,14 @@ class ProjectMemory:
             waiting.wait_for_steps(
                 self._engine, self._step, meetings, RunRow.channel == self._channel, *steps
             )
+
+
+class ViewerMemory(ProjectMemory):
+    """The records as one person may see them, through all of their channels in a project."""
+
+    def __init__(self, engine: Engine, own: Sequence[str], readable: Collection[str]) -> None:
+        super().__init__(engine, own[0])
+        self.own, self.readable = own, readable
 
 
 def _of(kinds: Sequence[type[Record]], indexed: bool = True) -> ColumnElement[bool]:

@@ -1,4 +1,4 @@
-"""Search as one channel may use it. The index only points: what is shown is read from the rows themselves."""
+"""Search as one viewer may use it. The index only points: what is shown is read from the rows themselves."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 from agents.base import Failure
 from agents.interfaces.search import Drafted, Found, Passage
 from agents.records.meeting import Meeting
-from agents.records.transcript import Transcript
 from agents.reports.lookup import named
 from agents.reports.work import AnyEntry
 from bot.engine.core import Engine
@@ -21,10 +20,11 @@ from bot.queries.documents import ProjectDocuments
 from bot.queries.entries import origin_of
 from bot.queries.indexing import CATCH_UP_SECONDS
 from bot.queries.memory import ProjectMemory
-from bot.store import similarity
+from bot.routing import Routing
+from bot.store import runs, similarity
 from bot.store.links import was_approved
 from bot.store.search import CLOSE, FAINT, Hit, Scope, search
-from bot.store.tables import RecordRow, RunRow, TranscriptRow
+from bot.store.tables import RecordRow, RunRow
 
 NAMES = 8
 BEFORE, AFTER = 1, 3
@@ -33,14 +33,14 @@ BEFORE, AFTER = 1, 3
 _NAME = re.compile(r"[\w./-]*#\d+|\b[A-Za-z]\w*[-\u2010-\u2015]\d+\b|\b[A-Z]{2,} ?\d+\b")
 
 
-class ChannelSearch:
-    def __init__(self, engine: Engine, channel: str, memory: ProjectMemory) -> None:
-        self._engine, self._channel, self._memory = engine, channel, memory
+class ProjectSearch:
+    def __init__(self, engine: Engine, memory: ProjectMemory, documents: ProjectDocuments) -> None:
+        self._engine, self._memory, self._documents = engine, memory, documents
 
     def find(self, question: str, close: bool = False) -> Found:
-        engine, scope = self._engine, Scope(self._channel, self._memory.readable)
+        engine, scope = self._engine, Scope(self._memory.own, self._memory.readable)
         model, vector, exact_only = engine.settings.config.similarity_model, None, None
-        documents, floor = ProjectDocuments(engine, self._channel), CLOSE if close else FAINT
+        documents, floor = self._documents, CLOSE if close else FAINT
         whole = indexing.index_terms(engine, indexing.within(engine, CATCH_UP_SECONDS), scope.readable)
         whole &= not documents.shown or documents.indexed
         try:
@@ -73,8 +73,7 @@ class ChannelSearch:
         )
 
     def _named(self, question: str) -> list[AnyEntry]:
-        hosted = self._engine.settings.project(self._channel).hosted_repositories
-        names = list(dict.fromkeys(_NAME.findall(question)))[:NAMES]
+        hosted, names = self._memory.project.hosted_repositories, names_in(question)
         return list({one.id: one for name in names for one in named(self._memory, name, hosted)}.values())
 
     def _records(self, names: Sequence[str]) -> list[AnyEntry]:
@@ -82,27 +81,33 @@ class ChannelSearch:
         return [found[name] for name in names if name in found and found[name].state == "approved"]
 
     def _passages(self, session: Session, hits: Sequence[Hit]) -> Iterator[Passage]:
-        meetings = {run: self._meeting(session, run) for run in {hit.run for hit in hits}}
+        meetings = {
+            run: whole_meeting(session, self._engine.routing, run) for run in {hit.run for hit in hits}
+        }
         for hit in hits:
-            whole = meetings[hit.run]
-            yield replace(whole, lines=whole.lines[max(hit.first - 1 - BEFORE, 0) : hit.last + AFTER])
+            if whole := meetings[hit.run]:
+                yield replace(whole, lines=whole.lines[max(hit.first - 1 - BEFORE, 0) : hit.last + AFTER])
 
-    def _meeting(self, session: Session, run_id: int) -> Passage:
-        """Return a whole meeting as one passage.
 
-        It is read in the same snapshot as the hits, so it can't have been forgotten since.
-        """
-        transcript = Transcript.model_validate_json(session.get_one(TranscriptRow, run_id).body)
-        rows = select(RecordRow).filter_by(run_id=run_id).order_by(RecordRow.id)
-        subject, *records = session.scalars(rows).unique()
-        drafted = defaultdict(list)
-        for row in records:
-            if outcome := _review_outcome(row):
-                for evidence in row.body["evidence"]:
-                    drafted[evidence["line"]].append(outcome)
-        meeting = kind_of(self._engine.routing, subject).model_validate(subject.body)
-        origin = origin_of(session.get_one(RunRow, run_id), subject.name, meeting)
-        return Passage(origin, transcript.lines, dict(drafted))
+def names_in(question: str) -> list[str]:
+    """Return what may be ids and keys, such as REQ-007 and #12."""
+    return list(dict.fromkeys(_NAME.findall(question)))[:NAMES]
+
+
+def whole_meeting(session: Session, routing: Routing, run_id: int) -> Passage | None:
+    """Return a run's transcript as one passage, or None if it has none."""
+    if not (transcript := runs.transcript(session, run_id)):
+        return None
+    rows = select(RecordRow).filter_by(run_id=run_id).order_by(RecordRow.id)
+    subject, *records = session.scalars(rows).unique()
+    drafted = defaultdict(list)
+    for row in records:
+        if outcome := _review_outcome(row):
+            for evidence in row.body["evidence"]:
+                drafted[evidence["line"]].append(outcome)
+    meeting = kind_of(routing, subject).model_validate(subject.body)
+    origin = origin_of(session.get_one(RunRow, run_id), subject.name, meeting)
+    return Passage(origin, transcript.lines, dict(drafted))
 
 
 def _with_likeness(passage: Passage, model: str, question: bytes) -> Passage:

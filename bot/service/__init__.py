@@ -2,8 +2,10 @@
 
 from bot.engine.card_views import AlreadyDecided, Outdated, SeenCard
 from bot.engine.editable import NotSaid
-from bot.service.access import Membership, Permission, ProjectChannels, Viewer, Visibility
+from bot.engine.membership import Membership
+from bot.service.access import Permission, ProjectChannels, Viewer, Visibility
 from bot.service.service import SHIP_NEEDS_KEY, SHIP_USAGE, AlreadySubmitted, Delivery, Service, WaitingRun
+from bot.service.viewers import project_service
 
 __all__ = [
     "SHIP_NEEDS_KEY",
@@ -21,4 +23,5 @@ __all__ = [
     "Viewer",
     "Visibility",
     "WaitingRun",
+    "project_service",
 ]

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import Protocol
 
 from bot.engine import privacy
 from bot.engine.core import Engine
+from bot.engine.membership import Membership
 from bot.engine.run import Refused
+from bot.queries.lookup.project_view import ProjectView
 from bot.store.runs import all_channels
 
 LEFT = "That is from a channel that you are no longer in, so nothing was done."
@@ -26,24 +27,6 @@ class Viewer:
 
     The front end vouches that they can see this channel: it is where they typed, or where the button was.
     """
-
-
-class Membership(Protocol):
-    """Says who is in which channel, and in what role. Slack and the terminal each implement it."""
-
-    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
-        """`afresh` trusts no earlier answer."""
-
-    def is_guest(self, user: str) -> bool:
-        """Return True for anyone but a full member of the workspace."""
-
-    def may_approve(self, user: str, channel: str) -> bool: ...
-
-    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
-        """Return the names, by id, of those of these channels that the user is in."""
-
-    def has_bot(self, channel: str) -> bool:
-        """Return whether the bot can post in the channel."""
 
 
 class Permission(Enum):
@@ -130,9 +113,9 @@ class Access:
         """Return whether the viewer is an approver there, for actions that others may take in part."""
         return self._membership.may_approve(self.user, channel or self.channel)
 
-    def may_suggest(self) -> bool:
+    def may_suggest(self, channel: str | None = None) -> bool:
         """Return whether the viewer may put words on a card, which only an approver's click acts on."""
-        return not self._membership.is_guest(self.user) or self.may_approve()
+        return not self._membership.is_guest(self.user) or self.may_approve(channel)
 
     @cached_property
     def visibility(self) -> Visibility:
@@ -152,6 +135,28 @@ class Access:
                 projects.append(ProjectChannels(title, joined, tuple(sorted(readable))))
         approves_in = (channel for channel in names if channel in used and self.may_approve(channel))
         return Visibility(tuple(projects), tuple(approves_in))
+
+    @cached_property
+    def projects(self) -> list[ProjectView]:
+        """What the viewer's channel may see or, with none, what the channels that they are now in may."""
+        engine, guest = self.engine, self._membership.is_guest(self.user)
+        if channel := self.viewer.channel:
+            named = (name for name, one in engine.settings.config.projects.items() if channel in one.channels)
+            joined = {next(named, channel): [channel]}
+        else:
+            joined = {
+                project.title: [one for one in project.joined if engine.frontend.can_see(self.user, one)]
+                for project in self.visibility.projects
+            }
+        return [
+            ProjectView(engine, name, own, sorted({c for one in own for c in self._readable_in(one)}), guest)
+            for name, own in joined.items()
+            if own
+        ]
+
+    def channel_names(self, channels: Collection[str]) -> dict[str, str]:
+        """Return the names, by id, of those of these channels that the viewer is in."""
+        return self._membership.channels_of(self.user, channels)
 
     def _require_reader(self, channel: str) -> None:
         if own := self.viewer.channel:

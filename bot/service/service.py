@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
+from agents.interfaces.lookup import Lookup
 from agents.interfaces.memory import Entry
 from agents.records import Record, Ref, Weight
 from agents.records.item import Item
@@ -18,16 +19,18 @@ from agents.records.transcript import Transcript
 from bot.engine import amend, control, decide, merging, privacy
 from bot.engine.card_views import CardView, CardViews, SeenCard, as_seen, existing_record
 from bot.engine.core import Engine
+from bot.engine.membership import Membership
 from bot.engine.run import Refused, Run
 from bot.events.inbox import EventInbox
 from bot.events.requests import ShipRequest
 from bot.queries.activity import waits
 from bot.queries.chains import Chain, chain_of, records_named
 from bot.queries.documents import ProjectDocuments
+from bot.queries.lookup.tools import ViewerLookup
 from bot.queries.memory import ProjectMemory
 from bot.queries.team_work import TeamWork
 from bot.routing import AnyAgent
-from bot.service.access import Access, Membership, Permission, Viewer
+from bot.service.access import Access, Permission, Viewer
 from bot.store.tables import RunRow, TranscriptRow, Verdict
 
 SHIP_NEEDS_KEY = "Shipping needs Claude, and ANTHROPIC_API_KEY is not set."
@@ -73,6 +76,11 @@ class Service(Access):
         self._inbox = inbox
 
     # Reading
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        """The tools that search, list and read, over all that the viewer may see."""
+        return ViewerLookup(self.engine, self.user, self.projects, self.may_approve)
 
     @cached_property
     def memory(self) -> ProjectMemory:

@@ -1,6 +1,7 @@
 """Answers the engine's questions about Slack, and has a thread redrawn when its run changes."""
 
-from collections.abc import Collection, Iterator
+import datetime as dt
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPException
@@ -63,6 +64,30 @@ class SlackFrontend:
     @_unavailable_on_error()
     def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
         return self.members.users.get(user).person and self.members.is_member(user, channel, afresh)
+
+    @_unavailable_on_error()
+    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
+        return self.members.is_member(user, channel, afresh)
+
+    @_unavailable_on_error()
+    def is_guest(self, user: str) -> bool:
+        return self.members.is_guest(user)
+
+    @_unavailable_on_error()
+    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
+        return self.members.channels_of(user, among)
+
+    @_unavailable_on_error()
+    def has_bot(self, channel: str) -> bool:
+        return self.members.has_bot(channel)
+
+    @_unavailable_on_error()
+    def people_in(self, channel: str) -> Mapping[str, Sequence[str]]:
+        return {one.id: one.names for one in self.members.people_in(channel)}
+
+    @_unavailable_on_error()
+    def today_for(self, user: str) -> dt.date:
+        return dt.datetime.now(self.members.users.get(user).zone).date()
 
     def can_decide(self, run: int) -> bool:
         return True

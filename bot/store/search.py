@@ -31,16 +31,16 @@ Scores = dict[tuple[int, bool], float]
 
 @dataclass(frozen=True)
 class Scope:
-    """A channel's own passages, and the records of those that it may read."""
+    """All passages of a viewer's own channels, and the records of those that they may read."""
 
-    channel: str
+    own: Collection[str]
     readable: Collection[str]
     run: int | None = None
 
     @property
     def where(self) -> ColumnElement[bool]:
         shared = PassageRow.channel.in_(self.readable) & PassageRow.record.is_not(None)
-        visible = (PassageRow.channel == self.channel) | shared
+        visible = PassageRow.channel.in_(self.own) | shared
         return visible if self.run is None else visible & (PassageRow.run_id == self.run)
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -66,8 +66,27 @@ class _Queue:
         pass
 
 
+class _Membership:
+    """Everyone is in every channel, and all but the outsider may approve."""
+
+    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
+        return True
+
+    def is_guest(self, user: str) -> bool:
+        return user == OUTSIDER
+
+    def may_approve(self, user: str, channel: str) -> bool:
+        return user != OUTSIDER
+
+    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
+        return {channel: channel for channel in among}
+
+    def has_bot(self, channel: str) -> bool:
+        return True
+
+
 @dataclass(frozen=True)
-class _Frontend:
+class _Frontend(_Membership):
     settings: Settings
 
     def show(self, run: int) -> None:
@@ -88,36 +107,20 @@ class _Frontend:
     def is_private(self, channel: str, afresh: bool) -> bool | None:
         return None
 
-    def may_approve(self, user: str, channel: str) -> bool:
-        return user != OUTSIDER
-
     def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
         return True
+
+    def people_in(self, channel: str) -> Mapping[str, Sequence[str]]:
+        return {}
+
+    def today_for(self, user: str) -> dt.date:
+        return dt.datetime.now(dt.UTC).date()
 
     def can_decide(self, run: int) -> bool:
         return True
 
     def link_to(self, run: RunRow) -> str | None:
         return f"{SITE}/threads/{run.id}"
-
-
-class _Membership:
-    """Everyone is in every channel, and all but the outsider may approve."""
-
-    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
-        return True
-
-    def is_guest(self, user: str) -> bool:
-        return user == OUTSIDER
-
-    def may_approve(self, user: str, channel: str) -> bool:
-        return user != OUTSIDER
-
-    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
-        return {channel: channel for channel in among}
-
-    def has_bot(self, channel: str) -> bool:
-        return True
 
 
 @dataclass(frozen=True, kw_only=True)

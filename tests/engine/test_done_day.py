@@ -4,8 +4,8 @@ import datetime as dt
 
 import time_machine
 
-from agents.knowledge.answer_sources import RecordSource
 from agents.records import Ref
+from agents.reports.sources import RecordSource
 from bot.features.actions import done
 from bot.features.digests import schedules
 from bot.queries.memory import ProjectMemory

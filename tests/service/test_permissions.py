@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from agents.interfaces.lookup import ListRecords
 from agents.records import Ref
 from agents.records.minutes import Decision
 from agents.records.suggestion import Suggestion
@@ -418,6 +419,23 @@ def test_the_permissions_that_features_ask_for(company, person, place, channel, 
             with pytest.raises(Refused):
                 service.require(permission, channel)
     assert service.may_approve(channel) == ("APPROVE" in granted)
+
+
+@covers("lookup", "projects", "channel_names")
+def test_the_lookup_tools_cover_a_channel_or_else_the_channels_that_the_viewer_is_in(company):
+    company.meeting().approve(TIMELY)
+    company.meeting("billing")
+
+    def seen(person, place):
+        service = company.service(person, place)
+        names = service.channel_names([channel for view in service.projects for channel in view.own])
+        listed = service.lookup.list_records(ListRecords(kind="requirement")).records
+        return sorted(names.values()), {(one.project, one.status) for one in listed}
+
+    assert seen("Bo", HOME) == (["product"], {("app", "in force"), ("app", "waiting")})
+    assert seen("Ana", "design") == seen("Cy", HOME) == (["design"], {("app", "in force")})
+    assert seen("Gil", "partners") == (["partners"], set())
+    assert seen("Dee", HOME) == (["billing"], {("#billing", "waiting")})
 
 
 @covers("may_suggest")

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from agents.records import spelled
 from bot.features.ask import runs
-from bot.queries.search import ChannelSearch
+from bot.queries.search import ProjectSearch
 from tests.support.runs import Driver
 
 
@@ -51,7 +51,7 @@ def ask(team, question, *statements, channel="C1", thread=None):
 
 
 def find(team, question, channel="C1"):
-    return ChannelSearch(team.engine, channel, team.memory(channel)).find(question)
+    return ProjectSearch(team.engine, team.memory(channel), team.service(channel).documents).find(question)
 
 
 def texts(found):

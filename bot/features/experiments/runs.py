@@ -45,7 +45,7 @@ def undecided_in(engine: Engine, channel: str) -> list[Entry[OpenDecision]]:
     """Return only the channel's own open decisions. It asks Slack nothing, as the id may be anything."""
     with engine.database.read() as session:
         where = (RecordRow.kind == OpenDecision.kind, RunRow.channel == channel)
-        found: list[Entry[Any]] = entries(session, engine.routing, channel, where)
+        found: list[Entry[Any]] = entries(session, engine.routing, [channel], where)
     return _still_open(found)
 
 
