@@ -15,6 +15,7 @@ from bot.events.cleaning import clean_up
 from bot.events.inbox import EventInbox
 from bot.events.poll import poll
 from bot.events.scheduler import Scheduler
+from bot.features.actions import done, responding
 from bot.features.actions import slack as actions
 from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
@@ -26,6 +27,8 @@ from bot.features.experiments import slack as experiments
 from bot.features.experiments.webhook import attach_results
 from bot.features.meetings import slack as meetings
 from bot.features.prompts import slack as prompts
+from bot.features.proposals import slack as proposals
+from bot.features.proposals.action_appliers import ActionButtons
 from bot.features.pulls import slack as pulls
 from bot.features.ship import slack as ship
 from bot.features.standups import slack as standups
@@ -60,6 +63,7 @@ from bot.web.metrics import Metrics
 log = logging.getLogger(__name__)
 
 # Card hooks and Home's sections follow this order. Tickets must precede ship, or their buttons change places.
+ACTION_BUTTONS = ActionButtons(done.mark_done, responding.set_due, responding.decline)
 SLACK_FEATURES = (
     meetings.SLACK,
     actions.SLACK,
@@ -77,6 +81,7 @@ SLACK_FEATURES = (
     digests.SLACK,
     tracing.SLACK,
     ask.SLACK,
+    proposals.slack_feature(ACTION_BUTTONS),
     tokens.SLACK,
 )
 LAYOUTS = layouts_of(SLACK_FEATURES)

@@ -11,6 +11,7 @@ from bot.features.documents.feature import FEATURE as DOCUMENTS
 from bot.features.experiments.feature import FEATURE as EXPERIMENTS
 from bot.features.meetings.feature import FEATURE as MEETINGS
 from bot.features.prompts.feature import FEATURE as PROMPTS
+from bot.features.proposals.feature import FEATURE as PROPOSALS
 from bot.features.publishing.feature import FEATURE as PUBLISHING
 from bot.features.pulls.feature import FEATURE as PULLS
 from bot.features.ship.feature import FEATURE as SHIP
@@ -37,6 +38,7 @@ FEATURES = [
     DIGESTS,
     TRACING,
     ASK,
+    PROPOSALS,
 ]
 
 EXTENSIONS = Extensions(

@@ -88,7 +88,7 @@ class Bulletin(Record, frozen=True):
 
     def card(self) -> Card:
         cuts = (tuple(_cut(one, most) for one in self.sections) for most in range(self.on_card, 0, -1))
-        fitting = next((cut for cut in cuts if _size(cut) <= ROOM), ())
+        fitting = next((cut for cut in cuts if size_of(cut) <= ROOM), ())
         failure = f"❌ The lead failed. {self.lead_failure}" if self.lead_failure else ""
         retry = "Retry" if self.lead_failure else None
         return Card(
@@ -127,6 +127,6 @@ def _cut(section: Section, most: int) -> Section:
     return Section(title=section.title, facts=kept, more=section.more + len(section.facts) - len(kept))
 
 
-def _size(cut: Sequence[Section]) -> int:
+def size_of(cut: Sequence[Section]) -> int:
     parts = sum(len(fact) + 1 for one in cut for fact in one.facts) + 4 * len(cut)
     return sum(len(one.model_dump_json()) for one in cut) + MARKUP * parts

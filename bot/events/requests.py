@@ -67,6 +67,10 @@ def deletion_key(file: str) -> str:
     return f"deleted {file}"
 
 
+def ship_key(origin: str) -> str:
+    return f"ship {origin}"
+
+
 def thread_reply_key(channel: str, ts: str) -> str:
     return f"reply {channel} {ts}"
 

@@ -22,7 +22,7 @@ from bot.engine.core import Engine
 from bot.engine.membership import Membership
 from bot.engine.run import Refused, Run
 from bot.events.inbox import EventInbox
-from bot.events.requests import ShipRequest
+from bot.events.requests import ShipRequest, ship_key
 from bot.queries.activity import waits
 from bot.queries.chains import Chain, chain_of, records_named
 from bot.queries.documents import ProjectDocuments
@@ -74,6 +74,12 @@ class Service(Access):
     def __init__(self, engine: Engine, membership: Membership, inbox: EventInbox, viewer: Viewer) -> None:
         super().__init__(engine, membership, viewer)
         self._inbox = inbox
+
+    def in_channel(self, channel: str | None) -> "Service":
+        """Return the viewer's service in a channel that they are in, or with None, in all of them."""
+        if channel:
+            self.require(Permission.VIEW, channel)
+        return Service(self.engine, self._membership, self._inbox, Viewer(self.user, channel))
 
     # Reading
 
@@ -192,7 +198,7 @@ class Service(Access):
         if not words.strip():
             raise Refused(SHIP_USAGE)
         request = ShipRequest(channel=self.channel, by=self.user, words=words, only=only)
-        self._inbox.store(f"ship {origin}", request)
+        self._inbox.store(ship_key(origin), request)
 
     # Deciding on cards
 

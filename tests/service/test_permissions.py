@@ -209,6 +209,14 @@ def test_an_approver_of_the_project_cannot_act_in_a_private_channel_that_they_ar
     assert run.texts("requirement", "approved") == [TIMELY]
 
 
+@covers("in_channel")
+def test_a_viewer_moves_only_to_a_channel_that_they_are_in(company):
+    product, anywhere = company.channels["product"], company.service("Cy", "design").in_channel(None)
+    with refused(LEFT):
+        anywhere.in_channel(product)
+    assert company.service("Bo", HOME).in_channel(product).channel == product
+
+
 @covers("forget")
 def test_a_meeting_is_forgotten_by_its_uploader_or_an_approver(company):
     anas, gils = company.meeting(go=False), company.meeting(by="Gil", go=False)
