@@ -39,7 +39,7 @@ def _reading(run: Run, card_view: CardView) -> StepRow | None:
 
 
 def _may_read_again(run: Run, step: StepRow) -> bool:
-    return bool(step.says) and step.state in ("failed", "idle") and run.row.state == "active"
+    return step.state == "failed" and run.row.state == "active"
 
 
 SLACK = SlackFeature(card_hooks={Requirement: CodeCard()})

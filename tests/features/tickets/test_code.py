@@ -283,6 +283,7 @@ def test_a_channel_with_guests_is_shown_no_code(project):
     case = approve(team)
     assert not team.asked("CodeReply") and not case.draft.warnings
     assert "The code was not read. No code is shown in a channel with guests." in case.drawn
+    assert "Read the code" not in case.drawn
 
 
 def test_nothing_is_read_without_a_key(project):
