@@ -12,7 +12,7 @@ from bot.events.requests import ThreadReply, thread_reply_key
 from bot.slack import blocks as b
 from bot.slack.api import Payload, SlackRefusal
 from bot.slack.failure_notices import Request, request_handler
-from bot.slack.message_text import is_from_person, plain_text
+from bot.slack.message_text import is_from_person, plain_text, warn_authors_of_credentials
 from bot.slack.services import SlackServices
 from bot.store import runs
 
@@ -35,7 +35,10 @@ def store(services: SlackServices, message: Payload, bot: str | None) -> None:
     channel, thread = message["channel"], message["thread_ts"]
     with services.engine.database.read() as session:
         run = runs.headed_by(session, channel, thread)
-    if run is None or run.occasion or is_question(services, message, bot) or _is_chatter(services, run.id):
+    if run is None or run.occasion or is_question(services, message, bot):
+        return
+    if _is_chatter(services, run.id):
+        warn_authors_of_credentials(services, channel, [message], but="")
         return
     reply = ThreadReply(
         run=run.id,

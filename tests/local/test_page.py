@@ -403,3 +403,17 @@ def test_a_document_in_a_dm_is_downloaded_whole_under_its_name(workspace, page, 
         page.get_by_role("link", name="minutes.docx").click()
     assert download.value.suggested_filename == "Café minutes.docx"
     assert download.value.path().read_bytes() == document.getvalue()
+
+
+def test_a_person_writes_in_their_dm_and_in_its_threads(workspace, page):
+    ada = workspace.user("Ada Example")
+    page.goto(f"{page.url.partition('#')[0]}#channel={ada.dm.id}")
+    press(page, "What waits for me?")
+    workspace.wait(lambda: ada.dms)
+    write(page, "And for Bo?", "Message Countersign")
+    expect(page.locator("#messages article")).to_have_count(2)
+    assert [one.words for one in ada.dms] == ["mine", "And for Bo?"]
+    page.goto(f"{page.url}&thread={ada.dms[0].ts}")
+    write(page, "Only P0s", "Reply")
+    assert workspace.wait(lambda: workspace.thread(ada.dm, ada.dms[0].ts))[0].words == "Only P0s"
+    expect(page.locator(".unread")).to_have_count(0)

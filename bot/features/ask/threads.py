@@ -19,7 +19,8 @@ from bot.store.runs import is_direct
 from bot.store.tables import IntentRow, RecordRow, RunRow
 
 SHARED_WORDS = 3
-"""The fewest words, besides fillers, that a reply must share with an item to be about it."""
+"""The fewest words, besides fillers, that a reply must share with an item that has as many."""
+MOST = 0.6
 
 
 def subjects(session: Session, kinds: list[str], *where: ColumnElement[bool]) -> list[RecordRow]:
@@ -76,11 +77,12 @@ def items_repeated(run: Run, text: str) -> tuple[str, ...]:
 
 
 def lines_repeated(lines: Mapping[str, str], text: str) -> tuple[str, ...]:
-    """Return the keys of the lines that share the most words with the text, if that is half of either."""
+    """Return the keys of the lines that share the most words with the text, if that is most of either."""
     said, shared = _words(text), {}
     for key, line in lines.items():
         words = _words(line)
-        if (count := len(said & words)) >= max(SHARED_WORDS, min(len(said), len(words)) / 2):
+        count = len(said & words)
+        if count >= max(SHARED_WORDS, MOST * min(len(said), len(words))) or count == len(words) > 1:
             shared[key] = count
     return tuple(key for key, count in shared.items() if count == max(shared.values()))
 
