@@ -41,7 +41,7 @@ _PROJECT = "A project's name, to leave out the viewer's other projects."
 _DAYS = "One day or a range, with either end open: 2027-01-15, 2027-01-11..2027-01-17, ..2027-01-15."
 
 
-class Arguments(BaseModel, frozen=True, extra="forbid"):
+class Arguments(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
     pass
 
 

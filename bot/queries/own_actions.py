@@ -35,5 +35,8 @@ def is_listed(readable: Collection[str], joined: Collection[str]) -> list[Column
 
 def is_put_to_owner() -> ColumnElement[bool]:
     """An older meeting's undecided actions were never put to their owners, and would bury the rest."""
-    trial = exists().where(LegRow.id == RecordRow.leg_id, IS_TRIAL)
-    return (~RunRow.before_recaps | RecordRow.assigned_by.is_not(None)) & ~trial
+    return (~RunRow.before_recaps | RecordRow.assigned_by.is_not(None)) & ~is_from_trial()
+
+
+def is_from_trial() -> ColumnElement[bool]:
+    return exists().where(LegRow.id == RecordRow.leg_id, IS_TRIAL)

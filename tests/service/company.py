@@ -39,26 +39,26 @@ class Company:
         self.people["Gil"] = workspace.add_user("Gil", guest=True)
         self.people["Oz"] = workspace.add_user("Oz", outsider=True)
         self.channels = {}
-        self._add_channel("product", "Ana", "Bo", "Gil", "Oz", shared=True)
-        self._add_channel("design", "Ana", "Cy")
-        self._add_channel("partners", "Ana", "Gil")
-        self._add_channel("leads", "Ana", private=True)
-        self._add_channel("billing", "Ana", "Dee")
-        self._add_channel("random", "Ana", bot=False)
+        self.add_channel("product", "Ana", "Bo", "Gil", "Oz", shared=True)
+        self.add_channel("design", "Ana", "Cy")
+        self.add_channel("partners", "Ana", "Gil")
+        self.add_channel("leads", "Ana", private=True)
+        self.add_channel("billing", "Ana", "Dee")
+        self.add_channel("random", "Ana", bot=False)
         self.configure()
 
-    def _add_channel(self, name, *people, **how):
+    def add_channel(self, name, *people, **how):
         members = [self.people[person] for person in people]
         self.channels[name] = self.workspace.add_channel(name, members=members, **how).id
 
-    def configure(self, approvers=(), routing=None, **project):
+    def configure(self, approvers=(), routing=None, others=(), **project):
         """With no list of approvers, a channel's full members approve."""
         app = {
             "channels": [self.channels[name] for name in ("product", "design", "partners", "leads")],
             "approvers": [self.people[name].id for name in approvers],
         }
         settings = self._engine.settings.model_copy(
-            update={"config": Config(projects={"app": app | project})}
+            update={"config": Config(projects={"app": app | project, **dict(others)})}
         )
         team = self._api.call("auth.test")["team_id"]
         self.members = Members(self._api, settings, team, None, Coordinator())

@@ -64,6 +64,17 @@ priority = case(
     (_kind.in_((Ticket.kind, Bug.kind)), _field("level")),
 )
 
+
+def has_priority(level: str) -> list[ColumnElement[bool]]:
+    """Return the conditions for a priority. The first is cheap, and spares most records the second."""
+    ranked = select(_other.body["about", "id"].as_string()).where(
+        _other.kind == Priority.kind, _other.body["level"].as_string() == level
+    )
+    set_by_hand = RecordRow.body["priority"].as_string() == level
+    may_have = or_(_kind != Requirement.kind, _state != "approved", RecordRow.name.in_(ranked), set_by_hand)
+    return [may_have, priority == level]
+
+
 _NOT_IN_DEFAULT_BRANCH = select(TeamPullRow.repo + "#" + cast(TeamPullRow.number, String)).where(
     TeamPullRow.ours,
     TeamPullRow.state == "merged",

@@ -4,9 +4,9 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy import ColumnElement, or_, select
 
-from agents.interfaces.lookup import ListRecords
+from agents.interfaces.lookup import ListRecords, StatusFilter
 from agents.records import Person, Record
 from agents.records.adr import Adr
 from agents.records.bug import Bug
@@ -22,26 +22,19 @@ from bot.queries.activity import TICKET_DONE, unsettled
 from bot.queries.lookup import columns
 from bot.queries.lookup.people import owner_named
 from bot.queries.lookup.project_view import ProjectView
-from bot.queries.memory import IS_APPROVED, IS_TRIAL
-from bot.queries.own_actions import is_put_to_owner
+from bot.queries.memory import IS_APPROVED
+from bot.queries.own_actions import is_from_trial, is_put_to_owner
 from bot.store.database import Database
-from bot.store.tables import LegRow, RecordRow, RunRow
+from bot.store.tables import RecordRow, RecordState, RunRow
 
-RECORDS: dict[type[Record], str] = {
-    Requirement: "requirements",
-    Decision: "decisions",
-    Action: "actions",
-    Question: "questions",
-    Adr: "ADRs",
-    Ticket: "tickets",
-    Bug: "bugs",
-    PullRequest: "pull requests",
-}
-"""The kinds that are listed, and what a title calls each."""
-MEETINGS = (Meeting.kind, Discussion.kind)
+RECORDS: tuple[type[Record], ...] = (Requirement, Decision, Action, Question, Adr, Ticket, Bug, PullRequest)
+NOBODY = "nobody"
 MINOR = ("only said", "skipped")
 NAMED_MEETINGS = 5
 """The most that are offered when some words fit several."""
+
+_HAS_CARD = (RecordRow.state.concat("") != "checking") & ~is_from_trial()
+"""A draft is left out until its checks are over, and so is one from a trial of one agent."""
 
 
 @dataclass
@@ -53,7 +46,7 @@ class Filters:
 
     @property
     def title(self) -> str:
-        title = " ".join(filter(None, self.words))
+        title = " ".join(self.words)
         return title[0].upper() + title[1:]
 
     def add(self, words: str, *conditions: ColumnElement[bool]) -> None:
@@ -66,44 +59,45 @@ def filters(
 ) -> Filters:
     kind, found = _kind(asked), Filters()
     found.by_due = kind is Action and asked.status in ("open", "overdue")
-    found.add(asked.weight, *[RecordRow.weight == asked.weight] * bool(asked.weight))
-    found.add(asked.priority, *[columns.priority == asked.priority] * bool(asked.priority))
-    if kind is Meeting:
-        found.add("meetings", *_IS_MEETING)
-    else:
-        found.add(
-            RECORDS[kind] if kind else "records",
-            RecordRow.kind.in_([one.kind for one in ([kind] if kind else RECORDS)]),
-        )
-    if asked.owner.strip().casefold() == "nobody":
+    if asked.weight:
+        found.add(asked.weight, RecordRow.weight == asked.weight)
+    if asked.priority:
+        found.add(asked.priority, *columns.has_priority(asked.priority))
+    found.add(f"{kind.kind}s" if kind else "records", _is_of(kind, indexed=not (asked.meeting or asked.held)))
+    if asked.owner.casefold() == NOBODY:
         found.add("with no owner", columns.owners_name.is_(None))
-    elif asked.owner.strip():
+    elif asked.owner:
         owner = owner_named(views, asked.owner, me)
         found.add(f"of {owner.person.name}", owner.owns)
-    if asked.meeting.strip():
-        run, name = _meeting(database, views, asked.meeting.strip())
+    if asked.meeting:
+        run, name = _meeting(database, views, asked.meeting)
         found.add(f"from {name}", RecordRow.run_id == run)
-    if asked.held.strip():
+    if asked.held:
         first, last, words = _days(asked.held)
-        found.add(f"{'held' if kind is Meeting else 'said'} {words}", RunRow.held.between(first, last))
-    if asked.due.strip():
+        held = select(RunRow.id).where(RunRow.held.between(first, last)).correlate(None)
+        found.add(f"{'held' if kind is Meeting else 'said'} {words}", RecordRow.run_id.in_(held))
+    if asked.due:
         first, last, words = _days(asked.due)
         found.add(f"due {words}", columns.due.between(first.isoformat(), last.isoformat()))
     if kind is not Meeting:
         found.where += [*_has_status(asked, kind, today), IS_APPROVED | _HAS_CARD]
-        if asked.status in ("in force", "waiting", "only said", "repeat", "any"):
-            found.words.append(f"({'any status' if asked.status == 'any' else asked.status})")
-        elif asked.status != "current":
-            found.words.insert(0, asked.status)
+        found.words = _with_status(found.words, asked.status)
     found.where.append(_visible_in(views))
     return found
 
 
-_IS_MEETING = RecordRow.kind.in_(MEETINGS), RunRow.state != "forgotten"
-_HAS_CARD = (RecordRow.state.concat("") != "checking") & ~exists().where(
-    LegRow.id == RecordRow.leg_id, IS_TRIAL
-)
-"""A draft is left out until its checks are over, and so is one from a trial of one agent."""
+def _is_of(kind: type[Record] | None, indexed: bool = True) -> ColumnElement[bool]:
+    """Return a condition on the kind. Unless it is `indexed`, SQLite starts from some narrower one."""
+    column = RecordRow.kind if indexed else RecordRow.kind.concat("")
+    if kind is Meeting:
+        return column.in_((Meeting.kind, Discussion.kind)) & (RunRow.state != "forgotten")
+    return column.in_([one.kind for one in ([kind] if kind else RECORDS)])
+
+
+def _with_status(words: list[str], status: StatusFilter) -> list[str]:
+    if status in ("in force", "only said", "any"):
+        return [*words, "(any status)" if status == "any" else f"({status})"]
+    return words if status == "current" else [status, *words]
 
 
 def _visible_in(views: Sequence[ProjectView]) -> ColumnElement[bool]:
@@ -112,17 +106,22 @@ def _visible_in(views: Sequence[ProjectView]) -> ColumnElement[bool]:
 
 
 def _kind(asked: ListRecords) -> type[Record] | None:
-    """Return the kind that was asked for, or the only one that the other filters can mean."""
-    if asked.kind:
-        return next((kind for kind in RECORDS if kind.kind.lower() == asked.kind), Meeting)
-    if asked.owner.strip() or asked.due.strip() or asked.status == "overdue":
-        return Action
-    return Requirement if asked.priority else None
+    """Return the kind that was asked for, or the one that the other filters imply.
+
+    A filter that the kind can't meet is refused, as an empty list would say that there are none.
+    """
+    kind = next((one for one in RECORDS if one.kind.lower() == asked.kind), Meeting) if asked.kind else None
+    if (asked.owner or asked.due or asked.status == "overdue") and (kind := kind or Action) is not Action:
+        raise Misuse("Only actions can be listed by owner or by due date.")
+    if asked.priority and (kind := kind or Requirement) not in (Requirement, Ticket, Bug):
+        raise Misuse("Only requirements, tickets and bugs have a priority.")
+    return kind
 
 
 def _has_status(asked: ListRecords, kind: type[Record] | None, today: dt.date) -> list[ColumnElement[bool]]:
     # Minor drafts are listed only if they are asked for, or to their owner, as on Home.
-    drafts = ("waiting", *(MINOR if asked.weight == "minor" or asked.owner.strip() else ()))
+    with_minor = asked.weight == "minor" or asked.owner.casefold() not in ("", NOBODY)
+    drafts = ("waiting", *(MINOR if with_minor else ()))
     match asked.status:
         case "any":
             return []
@@ -141,7 +140,14 @@ def _has_status(asked: ListRecords, kind: type[Record] | None, today: dt.date) -
         case "done" if kind:
             return [or_(columns.status == "done", TICKET_DONE & (columns.status == "in force"))]
         case status:
-            return [columns.status == status]
+            return [columns.status == status, RecordRow.state.in_(_states_of(status))]
+
+
+def _states_of(status: str) -> tuple[RecordState, ...]:
+    """Return the states in which a record can have a status, so that an index can rule out the rest."""
+    if status in ("rejected", "withdrawn"):
+        return ("rejected",)
+    return ("open",) if status in ("waiting", *MINOR) else ("approved", "open", "checking")
 
 
 def _meeting(database: Database, views: Sequence[ProjectView], words: str) -> tuple[int, str]:
@@ -152,7 +158,7 @@ def _meeting(database: Database, views: Sequence[ProjectView], words: str) -> tu
     query = select(RunRow.id, RecordRow.name, RecordRow.body["title"].as_string(), RunRow.held).join(
         RecordRow
     )
-    query = query.where(*_IS_MEETING, _visible_in(views)).order_by(RunRow.held.desc(), RunRow.id.desc())
+    query = query.where(_is_of(Meeting), _visible_in(views)).order_by(RunRow.held.desc(), RunRow.id.desc())
     with database.read() as session:
         if words.casefold() == "last":
             found = session.execute(query.where(RecordRow.kind == Meeting.kind).limit(1)).all()

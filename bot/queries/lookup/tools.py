@@ -115,7 +115,7 @@ class ViewerLookup:
         return self._with_links(matches.passage(view, replace(whole, lines=lines)))
 
     def look_up(self, asked: arguments.LookUp) -> Matches:
-        return self._with_links(_merged([matches.look_up(view, asked.name.strip()) for view in self._views]))
+        return self._with_links(_merged([matches.look_up(view, asked.name) for view in self._views]))
 
     def waiting_for_me(self, asked: arguments.WaitingForMe) -> Waiting:
         own = {channel: view for view in self._views for channel in view.own}

@@ -163,6 +163,12 @@ def test_a_name_that_fits_two_people_is_said_to(past, listed, ids):
     assert ids(owner="ortiz") == [ortizs]
 
 
+@pytest.mark.parametrize("asked", [{"kind": "ticket", "owner": "me"}, {"kind": "action", "priority": "P0"}])
+def test_a_filter_that_the_kind_cannot_meet_is_refused_and_not_answered_with_none(listed, asked):
+    with pytest.raises(Misuse, match="Only "):
+        listed(**asked)
+
+
 def test_pages_cover_the_total_once_and_the_title_says_what_was_listed(engine, past, listed):
     meeting = past.meeting()
     names = [action(past, meeting, SAM, dt.date(2026, 3, 9)) for _ in range(5)]
