@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from agents.interfaces.lookup_results import Summary
+from agents.records import Occasion
 from agents.reports.work import AnyEntry
 from agents.text import clipped
 from agents.tools import Misuse
 from bot.engine.core import Engine
 from bot.queries.chains import records_named
 from bot.queries.documents import ProjectDocuments
+from bot.queries.indexing import is_searched
 from bot.queries.lookup.summaries import summaries
 from bot.queries.memory import ProjectMemory, ViewerMemory
 from bot.queries.team_work import TeamWork
@@ -34,7 +36,7 @@ class ProjectView:
         return TeamWork(self.engine, self._without_guests) if self._without_guests else None
 
     def named(self, name: str) -> list[AnyEntry]:
-        return records_named(self.memory, self.project, name)
+        return list(filter(is_record, records_named(self.memory, self.project, name)))
 
     def summaries(self, entries: Sequence[AnyEntry], in_full: bool = False) -> list[Summary]:
         """Return the entries as plain data, with no links to Slack. `in_full` adds their details."""
@@ -44,6 +46,11 @@ class ProjectView:
     def _without_guests(self) -> str | None:
         channels = () if self._for_guest else self.own
         return next((one for one in channels if not self.engine.frontend.has_guests(one)), None)
+
+
+def is_record(entry: AnyEntry) -> bool:
+    """Return False for questions to the bot, answers and reports, which only repeat other words."""
+    return is_searched(entry) and not isinstance(entry.record, Occasion)
 
 
 def within(views: Sequence[ProjectView], name: str) -> Sequence[ProjectView]:

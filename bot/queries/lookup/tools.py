@@ -23,7 +23,7 @@ from agents.interfaces.lookup_results import (
     Trace,
     Waiting,
 )
-from agents.records import Occasion, Person
+from agents.records import Person
 from agents.reports.chain import trace
 from agents.reports.work import AnyEntry
 from agents.text import clipped
@@ -31,12 +31,11 @@ from agents.tools import Misuse
 from bot.engine.core import Engine
 from bot.queries import home
 from bot.queries.activity import waits
-from bot.queries.indexing import is_searched
 from bot.queries.lookup import columns, matches
 from bot.queries.lookup.filters import Filters, filters
 from bot.queries.lookup.history import history
 from bot.queries.lookup.people import owner_named
-from bot.queries.lookup.project_view import ProjectView, within
+from bot.queries.lookup.project_view import ProjectView, is_record, within
 from bot.queries.lookup.summaries import occurrence
 from bot.queries.lookup.thread_links import ThreadLinks
 from bot.queries.own_actions import open_actions_of
@@ -85,7 +84,7 @@ class ViewerLookup:
         view, entry = self._named(asked.id)
         for record in view.summaries([entry], in_full=True):
             others = view.memory.find(RecordRow.name.in_([link.id for link in record.links[:PAGE]]))
-            related = view.summaries([one for one in others if _is_record(one)])
+            related = view.summaries(list(filter(is_record, others)))
             return self._with_links(Detail(record=record, history=history(view, entry), related=related))
         raise _no_record(asked.id)
 
@@ -168,7 +167,7 @@ class ViewerLookup:
         return found
 
     def _named(self, name: str) -> tuple[ProjectView, AnyEntry]:
-        found = [(view, one) for view in self._views for one in view.named(name) if _is_record(one)]
+        found = [(view, one) for view in self._views for one in view.named(name)]
         if len(found) > 1:
             which = (f"{one.id} ({one.placed.key if one.placed else view.name})" for view, one in found)
             raise Misuse(f"“{name}” fits several records: {', '.join(which)}. Say which.")
@@ -199,11 +198,6 @@ class ViewerLookup:
     def _marked(self, record: Summary) -> Summary:
         overdue = record.due and record.due < self._today and record.status in ("open", "waiting")
         return record.model_copy(update={"marks": (*record.marks, "overdue")}) if overdue else record
-
-
-def _is_record(entry: AnyEntry) -> bool:
-    """Leave out questions, answers and reports, which only repeat other words."""
-    return is_searched(entry) and not isinstance(entry.record, Occasion)
 
 
 def _no_record(name: str) -> Misuse:
