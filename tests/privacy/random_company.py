@@ -80,7 +80,9 @@ class RandomCompany:
         own = self.channels[name]
         if own.people & set(GUESTS) - self.deactivated:
             return {name}
-        shared = (other for other, one in self.channels.items() if one.project == own.project and not one.private)
+        shared = (
+            other for other, one in self.channels.items() if one.project == own.project and not one.private
+        )
         return {name, *shared}
 
     # What happens

@@ -25,7 +25,10 @@ SEEDS = [FIRST_SEED, *(pytest.param(FIRST_SEED + n, marks=pytest.mark.long) for 
 @pytest.fixture
 def world(settings, claude, model_folder, seed):
     workspace, claude.answer = Workspace(), MemoryScript()
-    with serve(workspace) as server, terminal.engine_for(settings, MEETINGS_ONLY, settings.database_url) as engine:
+    with (
+        serve(workspace) as server,
+        terminal.engine_for(settings, MEETINGS_ONLY, settings.database_url) as engine,
+    ):
         company = Company(workspace, Api(workspace.bot_token, server.api_url), engine)
         yield RandomCompany(company, claude.answer, random.Random(seed))
 
@@ -77,7 +80,7 @@ def check_everyone(world):
     for channel in world.channels:
         check(world, "Ana", channel)
     for person in (*MEMBERS, *GUESTS):
-        world.company.service(person, HOME).projects
+        world.company.service(person, HOME).lookup.list_records(lookup.ListRecords())
     world.people_leave_unnoticed()
     for person in (*MEMBERS, *GUESTS):
         check(world, person, HOME)
@@ -94,7 +97,11 @@ def test_nobody_is_shown_a_word_that_they_could_not_see_in_slack(world):
     "fault",
     [
         (privacy, "_less_private", lambda engine, channel, channels: tuple(channels)),
-        (SlackFrontend, "readable_in", lambda self, channel: self.members._settings.project(channel).channels),
+        (
+            SlackFrontend,
+            "readable_in",
+            lambda self, channel: self.members._settings.project(channel).channels,
+        ),
         (SlackFrontend, "can_see", lambda *_: True),
         ("bot.queries.memory.ProjectMemory.is_own", lambda *_: True),
     ],

@@ -7,8 +7,8 @@ import pytest
 from agents.interfaces.lookup import (
     GetRecord,
     ListRecords,
-    Lookup,
     LookUp,
+    Lookup,
     ReadPassage,
     SearchRecord,
     TraceRecord,
@@ -140,7 +140,9 @@ def test_issues_and_documents_are_looked_up_unless_a_guest_would_see(
         outside = lookup.look_up(LookUp(name="task-240")).outside
         assert outside == lookup.search(SearchRecord(query="Who has TASK-240?")).outside
         adrs = lookup.look_up(LookUp(name="ADR-0003")).documents
-        return [(one.title, one.person) for one in outside], [(one.name, one.paragraphs[-1].text) for one in adrs]
+        return [(one.title, one.person) for one in outside], [
+            (one.name, one.paragraphs[-1].text) for one in adrs
+        ]
 
     everything = [("Stream exports", "Sam Lee")], [(OLD, REDIS)]
     team.frontend.with_guests.add("C1")
