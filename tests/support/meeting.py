@@ -124,6 +124,8 @@ class Script:
             return {"same": 0}
         if request.title == "AffectedReply":
             return {"affected": []}
+        if request.title == "DecisionReply":
+            return {"conflicts": [], "carries_out": []}
         if request.title == "AdrReply":
             parts = ("context", "drivers", "options", "reasons", "consequences")
             return {"title": "Postgres for the queue"} | {name: [] for name in parts}
