@@ -27,6 +27,15 @@ _ARCHITECTURE = re.compile(
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 
 
+INDEX_HEADING = "# In force from "
+"""Begins each file of the bot's index of records, and is followed by a meeting's id."""
+
+
+def indexed_meeting(text: str) -> str | None:
+    """Return the id of the meeting whose part of that index this is, or None for any other file."""
+    return found[1] if (found := re.match(rf"{INDEX_HEADING}([A-Z]+-[\w-]+)", text)) else None
+
+
 def kind_of(path: str, requirements: Sequence[str] = ()) -> Kind | None:
     """Return what kind of document a file is, if any. `requirements` are patterns for `matches`."""
     if is_adr(path):

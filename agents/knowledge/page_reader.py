@@ -26,6 +26,8 @@ ADR_SECTIONS = {
 POINTS, EVIDENCE, LINKS, WARNINGS = "Key points", "Evidence", "Links", "Check before approving"
 LISTS = ("Decisions", "Requirements", "Actions", "Open questions")
 CLOSED = "Done and answered"
+ON_MERGE = "approved on merge"
+"""The status in a file that was drafted without Slack."""
 
 _FRONT = re.compile(r"(?s)\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _HEADINGS = {

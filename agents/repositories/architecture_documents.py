@@ -7,7 +7,7 @@ from functools import partial
 
 from agents.base import Context, Failure, Unavailable
 from agents.code.adr_status import is_retired
-from agents.code.documents import is_adr, kind_of, unmatched
+from agents.code.documents import indexed_meeting, is_adr, kind_of, unmatched
 from agents.interfaces.documents import Documents
 from agents.interfaces.memory import Memory
 from agents.records.adr import Adr
@@ -81,10 +81,11 @@ def lines_in(text: str) -> tuple[str, ...]:
 
 
 def record_in(text: str) -> str | None:
-    """Return the id of the record that a file holds, if the bot wrote it."""
+    """Return the id of the record or the meeting that a file is of, if the bot wrote it."""
     found = _ID.match(text)
     # A team may number its own requirements as we do ours.
-    return found[1] if found and (found[1].startswith(f"{Adr.prefix}-") or _CHECKSUM.match(text)) else None
+    ours = found and (found[1].startswith(f"{Adr.prefix}-") or _CHECKSUM.match(text))
+    return found[1] if found and ours else indexed_meeting(text)
 
 
 def _split(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """A repository that records are published to."""
 
-from tests.support.publishing import show
+from tests.support.publishing import is_index, show
 from tests.support.repos import commit, git, make_repo
 
 
@@ -17,10 +17,10 @@ class Repository:
         return [branch for branch in listed if branch != "trunk"]
 
     def changes(self, branch):
-        """Return what merging the branch would change. The merge must have no conflict."""
+        """Return what merging the branch would change, but for the index. The merge must have no conflict."""
         merged = git(self.path, "merge-tree", "--write-tree", "trunk", branch)
         rows = git(self.path, "diff", "--name-status", "--no-renames", "trunk", merged).splitlines()
-        return {row[2:]: row[0] for row in rows}
+        return {row[2:]: row[0] for row in rows if not is_index(row)}
 
     def push(self, files, branch="trunk", start=None):
         git(self.clone, "fetch", "--quiet", str(self.path), start or branch)

@@ -101,7 +101,12 @@ def failures(meeting):
 
 
 def files(repository, ref="HEAD"):
-    return git(repository, "ls-tree", "-r", "--name-only", ref).splitlines()
+    """Return the paths of all but the index, which test_index.py covers."""
+    return [one for one in git(repository, "ls-tree", "-r", "--name-only", ref).splitlines() if not is_index(one)]
+
+
+def is_index(path):
+    return "index/MTG-" in path
 
 
 def show(repository, ref, path):

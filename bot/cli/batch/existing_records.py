@@ -10,13 +10,12 @@ from pydantic import ValidationError
 
 from agents.interfaces.memory import Entry, Link, Origin
 from agents.knowledge import markdown_text
-from agents.knowledge.page_reader import CLOSED, Page, Unreadable, parse
+from agents.knowledge.page_reader import CLOSED, ON_MERGE, Page, Unreadable, parse
 from agents.records import Person, Record, Ref, Relation
 from agents.records.item import MAX_STATEMENT
 from agents.records.minutes import Action, Decision, Minutes, Question
 from agents.records.requirement import Requirement
 
-ON_MERGE = "approved on merge"
 LINKS: dict[str, tuple[Relation, bool]] = {
     # For each phrase in a record's file: the relation, and whether it runs from that record.
     "repeats": ("repeats", True),

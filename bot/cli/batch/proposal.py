@@ -7,13 +7,13 @@ from itertools import accumulate
 from agents.interfaces import memory
 from agents.interfaces.memory import Link, Origin
 from agents.knowledge import markdown_text, pages
-from agents.knowledge.page_reader import CLOSED, KINDS
+from agents.knowledge.page_reader import CLOSED, ON_MERGE, KINDS
 from agents.records import Record, Ref
 from agents.records.meeting import Meeting
 from agents.records.minutes import Closure, Minutes
 from agents.text import clipped, day
 from agents.text.markdown import literal, unlinked
-from bot.cli.batch.existing_records import LINKS, ON_MERGE
+from bot.cli.batch.existing_records import LINKS
 from bot.cli.batch.ids import id_of
 from bot.cli.drafting import Draft, ProcessedMeeting
 from bot.cli.report import in_one_line, quoted, related

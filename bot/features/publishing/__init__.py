@@ -9,6 +9,7 @@ Begin at `publish`, the write that sends a publication to one of two places:
   `merged` polls for what people have merged, and `file_changes` applies it. `file_states` compares files.
   `superseded` gives the statuses of the team's own ADRs that the pull request changes.
 
+Each meeting's files come with their part of the index, from `agents.knowledge.record_index`.
 `page_store` has the queries that both share. `file_proposal` offers a change to one file by itself: a redrawn
 diagram (`diagrams`), or the status of a superseded ADR in another repository (`marking`).
 """

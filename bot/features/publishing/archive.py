@@ -12,7 +12,9 @@ from sqlalchemy.orm import Session
 from agents.base import Failure
 from agents.code.diffs import Base
 from agents.interfaces.memory import Entry
+from agents.knowledge.page_reader import Page
 from agents.knowledge.pages import path_of
+from agents.knowledge.record_index import Index, index_of
 from agents.records import Record, short_hash
 from agents.records.adr import Adr
 from agents.records.publication import Comparison, Difference, File
@@ -27,6 +29,9 @@ from bot.store import privacy, records
 from bot.store.tables import PageRow, ProposalRow
 
 MOST_NAMED = 4
+INDEX = "the index"
+"""What a meeting's file in the index is called, where a record's file goes by its id."""
+INDEX_UPDATE = Difference(verb="update", id=INDEX)
 
 
 def archive_of(integrations: Integrations, channel: str, private: bool) -> "OwnArchive | TeamArchive":
@@ -224,6 +229,18 @@ class TeamArchive(_Archive):
         """Return these records' files on the default branch, by id."""
         return file_states.versions(self.mirror, self.base.commit, rows)
 
+    def index(self, meeting: str, pages: Mapping[str, Page]) -> Index:
+        return index_of(self._folder, meeting, pages)
+
+    def index_is_behind(self, merged: Mapping[str, FileVersion]) -> bool:
+        """Return whether a meeting's index on the default branch differs from its files, as after an edit."""
+        pages = {version.path: version.page for version in merged.values() if version.page}
+        if not pages:
+            return False
+        path, text = self.index(str(next(iter(pages.values())).front.get("meeting")), pages)
+        there = self.mirror.texts(self.mirror.entries_at(self.base.commit, [path]).values())
+        return any(one.split() != (text or "").split() for one in there.values())
+
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
         rows = self._rows_of(entries)
         self._require_free_paths([entry for entry in entries if entry.id not in rows])
@@ -242,11 +259,16 @@ class TeamArchive(_Archive):
             proposal = session.get(ProposalRow, (self.key, run))
         unmerged = proposal.branch if proposal and proposal.state != "merged" else ""
         to_merge, troubles = [], [self._import_warning(row) for row in rows if row.trouble]
-        for target in file_states.targets(rows, files, self.merged(rows)):
+        merged = self.merged(rows)
+        targets = file_states.targets(rows, files, merged)
+        for target in targets:
             if target.difference and (target.is_new or target.row.offered_on == unmerged):
                 to_merge.append(target.difference)
             elif target.difference:
                 troubles.append(self._conflict_warning(target))
+        offering = bool(proposal and proposal.state == "open") or any(target.is_new for target in targets)
+        if offering and not to_merge and self.index_is_behind(merged):
+            to_merge.append(INDEX_UPDATE)
         troubles += self._unmarked([file for file in files if Difference(verb="add", id=file.id) in to_merge])
         return Comparison(commit=self.base.commit, to_merge=tuple(to_merge), troubles=tuple(troubles))
 
@@ -287,7 +309,9 @@ class TeamArchive(_Archive):
 def commit_message(differences: Sequence[Difference], files: Sequence[File]) -> str:
     """Return a message that names records and people, and has none of the meeting's words."""
     approvers = {file.id: file.approver for file in files if not file.held}
-    ordered = sorted(differences, key=lambda change: (change.verb, change.id))
+    # The index follows the records, so it is named only if nothing else changes.
+    named = [change for change in differences if change.id != INDEX] or [INDEX_UPDATE] * bool(differences)
+    ordered = sorted(named, key=lambda change: (change.verb, change.id))
     groups = groupby(ordered, key=lambda change: change.verb)
     subject = "; ".join(f"{verb} {', '.join(change.id for change in group)}" for verb, group in groups)
     if not 0 < len(ordered) <= MOST_NAMED:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from agents.code.adr_status import with_status
 from agents.knowledge.manual_edits import with_manual_edits
+from agents.knowledge.page_reader import Page, parse
 from bot.features.publishing import file_states
 from bot.features.publishing.archive import TeamArchive
 from bot.features.publishing.file_states import GONE, FileVersion, Target
@@ -25,6 +26,7 @@ class BranchUpdate:
     """The next commit on a branch."""
 
     archive: TeamArchive
+    meeting: str
     tip: str
     targets: Sequence[Target]
     merged: dict[str, FileVersion]
@@ -62,6 +64,19 @@ class BranchUpdate:
         for mark in self.marks:
             if any(target.row in mark.rows for target in self.applied):
                 self._apply(mark)
+        if self.applied:
+            index = self.archive.index(self.meeting, self._pages_once_merged(on_branch))
+            self._files[index.path] = index.text
+
+    def _pages_once_merged(self, on_branch: dict[str, FileVersion]) -> dict[str, Page]:
+        """Return the meeting's files, by path, as the default branch would have them with this merged."""
+        kept = self._ahead - self._files.keys()
+        pages = {one.path: one.page for one in self.merged.values() if one.path not in kept}
+        pages |= {one.path: one.page for one in on_branch.values() if one.path in kept}
+        for target in self.applied:
+            if target.difference:
+                pages[target.path] = parse(target.text) if target.text else None
+        return {path: page for path, page in pages.items() if page}
 
     def _apply(self, mark: Mark) -> None:
         """Give a superseded ADR its status, keeping whatever else people have changed in it on the branch."""

@@ -4,14 +4,14 @@ Each part looks before it acts, so that doing it all again completes an attempt 
 """
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agents.base import Failure, Unavailable, require_alive
 from agents.records.publication import Publication
 from agents.text import day
 from agents.text.markdown import literal
 from bot.features.publishing import file_states, page_store, superseded
-from bot.features.publishing.archive import TeamArchive, commit_message
+from bot.features.publishing.archive import INDEX_UPDATE, TeamArchive, commit_message
 from bot.features.publishing.branch_update import BranchUpdate, offered_by
 from bot.features.publishing.file_states import Target
 from bot.features.publishing.superseded import Mark
@@ -54,8 +54,9 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
     merged = archive.merged(rows)
     targets = file_states.targets(rows, publication.files, merged)
     if proposal is None or state != "open":
-        if not any(target.is_new and target.difference for target in targets):
-            _save_offer(archive, proposal, [target for target in targets if target.is_new], state=state)
+        new = [target for target in targets if target.is_new]
+        if not (any(target.difference for target in new) or (new and archive.index_is_behind(merged))):
+            _save_offer(archive, proposal, new, state=state)
             return _receipt(archive, proposal, pull)
         proposal, pull = _begin(archive, publication, proposal if state == "closed" else None), None
         targets = file_states.targets(archive.rows(publication.run), publication.files, merged)
@@ -63,12 +64,11 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
     tip = archive.tip(proposal.branch)
     marks = superseded.marks(archive.mirror, archive.base.commit, targets, publication.files, merged)
     _save_former_statuses(archive, marks)
-    update = BranchUpdate(archive, tip or archive.base.commit, targets, merged, marks)
-    head = update.commit(
-        commit_message(
-            [target.difference for target in update.applied if target.difference], publication.files
-        )
-    )
+    update = BranchUpdate(archive, publication.meeting, tip or archive.base.commit, targets, merged, marks)
+    differences = [target.difference for target in update.applied if target.difference]
+    if not differences and archive.index_is_behind(merged):
+        differences = [INDEX_UPDATE]
+    head = update.commit(commit_message(differences, publication.files))
     offering = offered_by(archive, head)
     if tip or offering:
         require_alive(integrations.alive)
@@ -79,8 +79,7 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
         return propose(TeamArchive(integrations, name), publication)
     if pull or offering:
         title = f"Records of {publication.meeting}, {day(publication.date)}"
-        offered = [target for target in update.targets if target.path in offering]
-        body = _body(publication, offered, [mark for mark in marks if mark.path in offering], update.skipped)
+        body = _body(publication, update, offering)
         first = bool(offering) and proposal.head is None
         pull = integrations.forge(name).propose(
             proposal.branch, archive.base.branch, PullText(title, body), pull, label=first
@@ -140,18 +139,19 @@ def _receipt(archive: TeamArchive, proposal: ProposalRow | None, pull: Pull | No
     )
 
 
-def _body(
-    publication: Publication, offered: Sequence[Target], marks: Sequence[Mark], skipped: Sequence[Target]
-) -> str:
+def _body(publication: Publication, update: BranchUpdate, offering: Collection[str]) -> str:
+    offered = [target for target in update.targets if target.path in offering]
     files = {file.id: file for file in publication.files if not file.held}
     lines = []
     for change in (target.difference for target in offered[:MOST_LISTED] if target.difference):
         file = files.get(change.id)
         about = f"{file.headline} (approved by {file.approver})" if file else "it no longer stands"
         lines.append(f"- {change.verb.title()} **{change.id}**: {literal(about)}")
-    for mark in marks:
+    for mark in (mark for mark in update.marks if mark.path in offering):
         does = "has its former status back" if mark.status == mark.former else "is superseded"
         lines.append(f"- {literal(mark.path)} {does}. Nothing else in it changes.")
+    if offering and not lines:
+        lines.append("- Update the index of what is in force, to match the records' files.")
     where = f"[its thread]({publication.thread})" if publication.thread else "its thread"
     paragraphs = (
         f"What people have approved of {publication.meeting} in {where}. This grows as they approve more.",
@@ -159,7 +159,7 @@ def _body(
         "You can reword a record here: once merged, that becomes its next revision.",
         *(
             f"**Note:** {target.row.name} has changed in Slack, but its file is left as it was edited here."
-            for target in skipped
+            for target in update.skipped
         ),
     )
     return "\n\n".join(paragraphs)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy.orm import Session
 
 from agents.knowledge.pages import masked_publication
+from agents.knowledge.record_index import index_in_data_folder
 from agents.records.publication import Difference, File, Publication
 from bot.features.publishing import page_store, record_history
-from bot.features.publishing.archive import OwnArchive, commit_message
+from bot.features.publishing.archive import INDEX, OwnArchive, commit_message
 from bot.features.publishing.unwanted_words import UnwantedWords, erasure_state, may_hold_unwanted_words
 from bot.features.publishing.work_tree import NO_FILES, Manifest, WorkTree
 
@@ -75,21 +76,23 @@ class RecordFolder:
     def _write_all(self) -> int:
         with self._archive.database.read() as session:
             publications = self._publications(session)
-        files, tree = [file for publication in publications for file in _files_of(publication)], self._tree
+        theirs = [(publication, _files_of(publication)) for publication in publications]
+        files, tree = [file for _, some in theirs for file in some], self._tree
         tree.mark_incomplete()
         self.path.mkdir(exist_ok=True)
         tree.git("init", "--quiet", "--initial-branch=main", "--template=")
         tracked = tree.git("ls-files", "-z").decode(errors="replace").split("\0")[:-1]
         self._write(files, {path: path for path in tracked}, always_commit=True)
-        tree.mark_complete({publication.run: _manifest_of(publication) for publication in publications})
-        return len(files)
+        tree.mark_complete({publication.run: _manifest_of(publication, some) for publication, some in theirs})
+        return sum(file.id != INDEX for file in files)
 
     def _replace(self, run: int, publication: Publication | None) -> None:
         """Replace a run's files with those of its publication, or remove them if it has none."""
-        earlier, new = self._tree.manifest(run).ids, _manifest_of(publication) if publication else NO_FILES
+        files = _files_of(publication) if publication else ()
+        earlier, new = self._tree.manifest(run).ids, _manifest_of(publication, files) if publication else NO_FILES
         # This comes first, so that no file is lost track of if the rest is cut short.
         self._tree.save_manifest(run, Manifest("", earlier | new.ids))
-        self._write(_files_of(publication) if publication else (), earlier)
+        self._write(files, earlier)
         self._tree.save_manifest(run, new)
 
     def _write(self, files: Sequence[File], earlier: Mapping[str, str], always_commit: bool = False) -> None:
@@ -121,10 +124,14 @@ class RecordFolder:
 
 
 def _files_of(publication: Publication) -> Sequence[File]:
-    """Return its files, masked. One that goes to the project's own repository has none here."""
-    return masked_publication(publication).files if publication.repository is None else ()
+    """Return its files, masked, and their index. One that goes to the project's repository has none here."""
+    if publication.repository is not None:
+        return ()
+    masked = masked_publication(publication)
+    path, text = index_in_data_folder(masked)
+    index = [File(id=INDEX, path=path, text=text, headline=INDEX, approver=None)] if text else []
+    return (*masked.files, *index)
 
 
-def _manifest_of(publication: Publication) -> Manifest:
-    files = publication.files if publication.repository is None else ()
+def _manifest_of(publication: Publication, files: Sequence[File]) -> Manifest:
     return Manifest(publication.hash, {file.path: file.id for file in files})

@@ -7,8 +7,10 @@ from typing import Self
 from sqlalchemy import CompoundSelect, func, select, union
 from sqlalchemy.orm import Session
 
+from agents.code.documents import indexed_meeting
 from agents.knowledge import pages as markdown
 from agents.knowledge.pages import masked_publication
+from agents.knowledge.record_index import index_in_data_folder
 from agents.records import short_hash
 from agents.records.minutes import Minutes
 from agents.records.publication import Publication
@@ -81,9 +83,9 @@ class UnwantedWords:
         quotes: dict[int, list[str]] = {}
         for row in session.scalars(stays.order_by(RecordRow.id)).unique():
             if row.kind == Publication.kind:
-                found.texts |= {
-                    file.text for file in masked_publication(Publication.model_validate(row.body)).files
-                }
+                publication = masked_publication(Publication.model_validate(row.body))
+                index = index_in_data_folder(publication)
+                found.texts.update(filter(None, (index.text, *(file.text for file in publication.files))))
             elif row.state != "given" and row.kind != Minutes.kind:
                 found.revisions.add((row.name, row.hash))
                 evidence = (Evidence.model_validate(said) for said in row.body["evidence"][:1])
@@ -103,6 +105,8 @@ class UnwantedWords:
         front = found[1] if (found := _FRONT.match(text)) else ""
         name, revision = (_value(front, key) for key in ("id", "revision"))
         if name in self.records and text not in self.texts and (name, revision) not in self.revisions:
+            return None
+        if indexed_meeting(text) in self.quotes and text not in self.texts:
             return None
         text = _REPEAT.sub(lambda quote: quote[0] if self._may_stay(*quote.groups()) else "", text)
         return _NAMING.sub(lambda link: "" if self._names_private(link[0]) else link[0], text)

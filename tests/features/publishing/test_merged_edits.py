@@ -29,6 +29,11 @@ def meeting(local, merge):
     return meeting
 
 
+def offered(repository):
+    """Return the records' files that wait to be merged. An edit in git may leave the index to be updated."""
+    return [path for branch in repository.branches for path in repository.changes(branch)]
+
+
 def returned(meeting):
     return [view for view in meeting.cards if view.row.author == "git:Owner" and view.row.state == "open"]
 
@@ -55,7 +60,7 @@ def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local,
         TIMELY,
         ("functional", "P2"),
     )
-    assert (repository.branches, returned(meeting), publication(meeting).warnings) == ([], [], ())
+    assert (offered(repository), returned(meeting), publication(meeting).warnings) == ([], [], ())
 
 
 def test_a_decision_edited_in_git_makes_its_adr_stale_and_drafts_it_again(local, repository, merge):
@@ -64,7 +69,7 @@ def test_a_decision_edited_in_git_makes_its_adr_stale_and_drafts_it_again(local,
     merge()
     repository.edit(DEC1, "\nUse Postgres", "\nUse Postgres 16")
     poll_merges(local)
-    assert (local.entry("ARC-001").stale, repository.branches) == ("DEC-001", [])
+    assert (local.entry("ARC-001").stale, offered(repository)) == ("DEC-001", [])
     assert "Postgres 16" in meeting.card("ARC-001").record.outcome
 
 
@@ -147,7 +152,7 @@ def test_an_adr_that_people_rename_is_followed(local, repository, merge):
     merge()
     adr = local.entry("ARC-001")
     assert (adr.record.drivers, adr.placed.key) == (("One store", "Low cost"), "ADR-0012")
-    assert repository.branches == []
+    assert offered(repository) == []
 
 
 def test_a_quiet_poll_is_cheap_and_a_revert_is_offered_again(local, repository, meeting, merge, monkeypatch):
@@ -221,7 +226,7 @@ def test_reject_goes_back_to_what_was_merged_in_git_and_offers_nothing(local, re
     local.reject("REQ-001")
     entry = local.entry("REQ-001")
     assert (entry.record.text, entry.approval.by) == (TIMELY.replace("60", "45"), "git:Owner")
-    assert (entry.state, entry.edited, repository.branches) == ("approved", False, [])
+    assert (entry.state, entry.edited, offered(repository)) == ("approved", False, [])
 
 
 def test_two_rival_edits_are_rejected_and_the_record_stays(local, repository, meeting):
