@@ -156,6 +156,9 @@ LIMITS = {
         Limit("Recurring meetings in a channel", "bot.features.digests.slack.MEETINGS"),
         Limit("Meetings that a briefing covers", "agents.knowledge.briefing.LOOK_BACK"),
     ],
+    "Export": [
+        Limit("Chains of a project after which its page stops", "bot.features.export.chains.MOST_CHAINS"),
+    ],
     "Stand-ups": [
         Limit("Added questions", "bot.features.standups.slack.settings.MORE"),
         Limit("Lines in a draft, before names alone", "bot.features.standups.drafts.MAX_LINES"),

@@ -57,28 +57,33 @@ def lines(work: Work, has: Capabilities) -> Iterator[Line]:
     yield from (Line("progress", one.id) for one in work.all(Requirement) if work.pulls(one))
 
 
-def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -> Iterator[Line]:
-    """Yield every requirement, each decision or action that led somewhere, and whatever else has a gap."""
+def chains(work: Work, found: Sequence[Gap], always: tuple[type[Item], ...]) -> dict[str, list[Gap]]:
+    """Return each chain's gaps, by the id of the record that it begins with.
+
+    An item begins one if it led somewhere, or is of the kinds `always`. So does whatever else has a gap.
+    """
     heads: dict[str, str] = {}
-    listed = []
+    lacking: dict[str, list[Gap]] = {}
     for item in work.in_force(Item):
         made = [one for stage in _made_from(work, item).values() for one in stage]
-        if made or isinstance(item.record, Requirement):
-            listed.append(item)
+        if made or isinstance(item.record, always):
+            lacking[item.id] = []
             heads.update(
                 (one.id, item.id) for one in (*made, *work.shipped_pulls(item)) if isinstance(one, Entry)
             )
-    broken: dict[str, list[Gap]] = {}
     for gap in found:
-        broken.setdefault(heads.get(gap.about, gap.about), []).append(gap)
-    for name, lacking in broken.items():
-        gravest, text = lacking[0], "\n".join(_chain(work, entries[name], lacking))
-        yield Line("matrix", gravest.about, _rank(gravest.kind, entries[gravest.about]), BROKEN, text)
-    for item in listed:
-        if item.id not in broken:
-            yield Line(
-                "matrix", item.id, len(GapKind) * RANKS_PER_KIND, WHOLE, "\n".join(_chain(work, item, ()))
-            )
+        lacking.setdefault(heads.get(gap.about, gap.about), []).append(gap)
+    return lacking
+
+
+def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -> Iterator[Line]:
+    for name, lacking in chains(work, found, always=(Requirement,)).items():
+        text = "\n".join(_chain(work, entries[name], lacking))
+        if lacking:
+            gravest = lacking[0]
+            yield Line("matrix", gravest.about, _rank(gravest.kind, entries[gravest.about]), BROKEN, text)
+        else:
+            yield Line("matrix", name, len(GapKind) * RANKS_PER_KIND, WHOLE, text)
 
 
 def _rank(gap: GapKind, entry: AnyEntry) -> int:
@@ -111,7 +116,7 @@ def _chain(work: Work, entry: AnyEntry, lacking: Sequence[Gap]) -> Iterator[str]
 
 def _breakdown(work: Work, doubts: Mapping[str, str]) -> Iterator[Line]:
     for entry in work.in_force(Requirement):
-        stage, tickets = _stage(work, entry), work.tickets(entry)
+        stage, tickets = stage_of(work, entry), work.tickets(entry)
         if stage != "not started" or calls_for_work(entry.record):
             places: list[AnyEntry | PullState] = [*tickets, *(work.pulls(entry) or work.plans(entry))]
             progress = clipped(" · ".join((stage.capitalize(), *map(with_status, places))), 400)
@@ -120,7 +125,7 @@ def _breakdown(work: Work, doubts: Mapping[str, str]) -> Iterator[Line]:
             yield Line("breakdown", entry.id, STAGES.index(stage), stage, text)
 
 
-def _stage(work: Work, entry: AnyEntry) -> str:
+def stage_of(work: Work, entry: AnyEntry) -> str:
     tickets = [ticket for ticket in work.tickets(entry) if not abandoned(ticket)]
     # Work on an earlier wording is no progress on this one.
     pulls = [pull for pull in work.pulls(entry) if not pull.stale]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +36,7 @@ def note_start(home: Path) -> None:
 @contextmanager
 def beside_bot(folder: Path | None) -> Iterator["Engine"]:
     """Yield an engine on the bot's database, which it neither creates nor upgrades. It runs no step."""
-    from bot.cli.terminal import engine_for
+    from bot.cli.terminal import Terminal, engine_for
     from bot.store import schema
     from bot.store.snapshot import snapshot
 
@@ -47,7 +48,7 @@ def beside_bot(folder: Path | None) -> Iterator["Engine"]:
                     fail(f"{found.name} is from an earlier release. Restart the bot on this one first.")
             keyless = settings.model_copy(update={"anthropic_api_key": None})
             engine = stack.enter_context(engine_for(keyless, url=settings.bot_database))
-        yield engine
+        yield replace(engine, frontend=Terminal(settings.home))
 
 
 def _settings_folder() -> Path:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from sqlalchemy.orm import Session
 
@@ -22,6 +23,7 @@ from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.service import Service, Viewer
 from bot.settings import Settings
+from bot.store import saved_names
 from bot.store.database import Database
 from bot.store.tables import RunRow, StepRow
 from bot.wiring import EXTENSIONS
@@ -54,7 +56,9 @@ class LocalMembership:
 class Terminal(LocalMembership):
     """The engine's queue and front end in a terminal, where the command itself runs the steps."""
 
-    def __init__(self) -> None:
+    def __init__(self, home: Path | None = None) -> None:
+        """`home` is given beside the bot, which saves in that folder the names of people in Slack."""
+        self._home = home
         self._runs: set[int] = set()
 
     def put(self, session: Session, step: StepRow, queue: str) -> None:
@@ -70,7 +74,9 @@ class Terminal(LocalMembership):
         return None
 
     def name_of(self, user: str) -> str:
-        return "the person at the terminal"
+        if not self._home:
+            return "the person at the terminal"
+        return saved_names.read(self._home).names.get(user, user)
 
     def has_guests(self, channel: str) -> bool:
         return False

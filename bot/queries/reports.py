@@ -103,7 +103,7 @@ class ProjectReports:
         before = {
             name for names in session.scalars(select(ReportedRunRow.names).where(*seen)) for name in names
         }
-        linked = _linked(session, {*before, *(name for _, name in own)})
+        linked = linked_to(session, {*before, *(name for _, name in own)})
         reached = RecordRow.name.in_(linked)
         session.execute(
             delete(ReportLineRow).where(
@@ -129,7 +129,7 @@ def _release() -> str:
     return version("countersign")
 
 
-def _linked(session: Session, names: Collection[str]) -> dict[str, set[str]]:
+def linked_to(session: Session, names: Collection[str]) -> dict[str, set[str]]:
     """Return these records and all that they are linked to, however indirectly, each with its neighbours."""
     found: dict[str, set[str]] = {}
     while names:

@@ -75,7 +75,7 @@ class Attacher:
                 raise AttachFailed(str(failure)) from None
             log.warning("Gave up attaching %s. %s", attachment.name, failure, extra={"run": run.id})
 
-    def send(self, key: str, run: int, file: OutgoingFile, content: str) -> None:
+    def send(self, key: str, run: int | None, file: OutgoingFile, content: str) -> None:
         """Upload a file and share it, once for this key. `content` is a hash of what it says."""
         uploaded: list[str] = []
 

@@ -11,11 +11,9 @@ from sqlalchemy import Connection, select
 
 from agents.interfaces.activity import DAY
 from bot.store.tables import AuditRow, RunRow
+from bot.text import without_formulas
 
 _RECORD = re.compile(r"\b[A-Z]+-\d{3,}\b")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# Where the decimal mark is a comma, a spreadsheet starts a cell at each semicolon.
-_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@])')
 
 
 class AuditEntry(NamedTuple):
@@ -56,16 +54,12 @@ def write_csv(found: Iterable[AuditEntry], out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(AuditEntry._fields)
     writer.writerows(
-        [_without_formulas(cell) if isinstance(cell, str) else cell for cell in one] for one in found
+        [without_formulas(cell) if isinstance(cell, str) else cell for cell in one] for one in found
     )
 
 
 def write_json(found: Iterable[AuditEntry], out: TextIO) -> None:
     out.writelines(f"{json.dumps(one._asdict())}\n" for one in found)
-
-
-def _without_formulas(cell: str) -> str:
-    return _FORMULA.sub("'", _CONTROL.sub(" ", cell))
 
 
 def _midnight(day: dt.date) -> float:

@@ -102,7 +102,9 @@ def failures(meeting):
 
 def files(repository, ref="HEAD"):
     """Return the paths of all but the index, which test_index.py covers."""
-    return [one for one in git(repository, "ls-tree", "-r", "--name-only", ref).splitlines() if not is_index(one)]
+    return [
+        one for one in git(repository, "ls-tree", "-r", "--name-only", ref).splitlines() if not is_index(one)
+    ]
 
 
 def is_index(path):

@@ -7,7 +7,7 @@ from itertools import accumulate
 from agents.interfaces import memory
 from agents.interfaces.memory import Link, Origin
 from agents.knowledge import markdown_text, pages
-from agents.knowledge.page_reader import CLOSED, ON_MERGE, KINDS
+from agents.knowledge.page_reader import CLOSED, KINDS, ON_MERGE
 from agents.records import Record, Ref
 from agents.records.meeting import Meeting
 from agents.records.minutes import Closure, Minutes

@@ -89,7 +89,10 @@ class RecordFolder:
     def _replace(self, run: int, publication: Publication | None) -> None:
         """Replace a run's files with those of its publication, or remove them if it has none."""
         files = _files_of(publication) if publication else ()
-        earlier, new = self._tree.manifest(run).ids, _manifest_of(publication, files) if publication else NO_FILES
+        earlier, new = (
+            self._tree.manifest(run).ids,
+            _manifest_of(publication, files) if publication else NO_FILES,
+        )
         # This comes first, so that no file is lost track of if the rest is cut short.
         self._tree.save_manifest(run, Manifest("", earlier | new.ids))
         self._write(files, earlier)
