@@ -24,7 +24,7 @@ class Tool(Generic[Result_co]):
     """The tool's arguments. The class's docstring is the tool's description."""
     use: Callable[[Any], str | Finished[Result_co]]
     strict: bool = True
-    """Whether the API holds calls to the schema. A request's strict tools may have 24 optional fields in all."""
+    """Whether the API holds calls to the schema. It allows such tools 24 optional fields in all."""
 
 
 def tool(

@@ -176,7 +176,11 @@ LIMITS = {
         Limit("Records shown to the model", "bot.store.search.RECORDS"),
         Limit("Passages shown to the model", "bot.store.search.PASSAGES"),
         Limit("Paragraphs of documents found, each shown with its neighbours", "bot.queries.documents.FOUND"),
-        Limit("Statements in an answer", "agents.knowledge.answerer.STATEMENTS"),
+        Limit("Model calls for one message", "agents.knowledge.answerer.TURNS"),
+        Limit("Statements in an answer", "agents.knowledge.answers.reply.STATEMENTS"),
+        Limit(
+            "Records in an answer's list, whose total is exact", "agents.knowledge.answers.lists.MOST_LISTED"
+        ),
         Limit("Characters in a project report", "agents.records.board.DOCUMENT_SIZE"),
     ],
     "MCP": [

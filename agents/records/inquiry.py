@@ -21,7 +21,7 @@ class Inquiry(Occasion, frozen=True):
     follows: tuple[str, ...] = ()
     """The ids of its thread's meeting, and of the conversation's latest inquiries, oldest first."""
     about: tuple[str, ...] = ()
-    """The ids of the records that it points at without naming them, such as the item whose line it repeats."""
+    """The ids of the records that it means without naming them, such as an item whose line it repeats."""
 
     def forgotten(self) -> Self:
         return self.__class__(question="")

@@ -76,8 +76,12 @@ def attribution(speaker: str | None, start: float | None, line: int) -> str:
 
 def titled_list(section: Section) -> list[Block]:
     more: list[Fact] = [(f"and {section.more} more",)] if section.more else []
-    items = [b.paragraph(*map(_inline, fact)) for fact in (*section.facts, *more)]
+    items = [line(fact) for fact in (*section.facts, *more)]
     return [b.paragraph(b.words(section.title, "bold")), b.bullets(items)]
+
+
+def line(fact: Fact) -> Block:
+    return b.paragraph(*map(_inline, fact))
 
 
 def _inline(value: str | Person | Cite) -> Block:

@@ -7,7 +7,7 @@ import threading
 import time
 
 from agents.text import clock
-from evals.messages_api import Json, MessagesApi, Request
+from evals.messages_api import Calls, Json, MessagesApi, Request
 from evals.messages_api.answers import THINKING
 
 FIRST_TOKEN_SECONDS = 1
@@ -45,7 +45,9 @@ class Model:
             self, first_token_seconds=first * self._scale, tokens_per_second=TOKENS_PER_SECOND / self._scale
         )
 
-    def __call__(self, request: Request) -> str:
+    def __call__(self, request: Request) -> Calls | str:
+        if "answer" in request.tools:
+            return Calls(("answer", {}))
         reply = json.dumps(_reply(request))
         self.seconds[request.title] = seconds = self._seconds(reply)
         if self._one_at_a_time:
@@ -97,8 +99,6 @@ def _reply(request: Request) -> Json:
             return {"title": sentence(chance, 8), "criteria": [sentence(chance, 16)]}
         case "MatchReply":
             return {"same": 1}
-        case "AnswerReply":
-            return {"statements": [], "complete": False}
         case "ClarifierReply":
             return {"understood": sentence(chance, 24), "question": sentence(chance, 12)}
         case _:

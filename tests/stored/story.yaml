@@ -173,8 +173,7 @@
         comparisons: [{draft: 1, conflicts: []}]
       prompt_regression: {lead: Start with MTG-031 and DEC-023.}
       answerer:
-        statements: [{text: The queue is to use Postgres., sources: [1]}]
-        complete: true
+        answer: {statements: [{text: The queue is to use Postgres., sources: [1]}]}
   when:
     - {pull: totals, number: 7}
     - {pull: totals, number: 8, fork: true}

@@ -2,6 +2,8 @@
 
 import re
 
+from evals.messages_api.answers import Calls
+
 SPEECH = [
     ("Ana Ruiz", "Morning, did everyone survive the weekend?"),
     ("Bo Lind", "Barely, the zeppelin museum was packed."),
@@ -105,8 +107,8 @@ class Script:
             return self.minutes
         if request.title == "RequirementsReply":
             return {"requirements": self.requirements}
-        if request.title == "AnswerReply":
-            return {"statements": [], "complete": False}
+        if "answer" in request.tools:
+            return Calls(("answer", {}))
         if request.title == "LeadReply":
             return {"lead": "Start at the top."}
         if request.title == "ClosuresReply":

@@ -108,8 +108,8 @@ class Team:
         return Driver(self.engine, run, go)
 
     def asked(self, title):
-        """Return the requests to the model for replies of this class."""
-        return [request for request in self.claude.requests if request.title == title]
+        """Return the requests to the model for replies of this class, or that offer this tool."""
+        return [request for request in self.claude.requests if title in (request.title, *request.tools)]
 
     def select(self, query):
         with self.engine.database.read() as session:

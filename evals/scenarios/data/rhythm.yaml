@@ -70,8 +70,7 @@
   given:
     replies:
       answerer:
-        statements: [{text: The queue is to use Postgres., sources: [1]}]
-        complete: true
+        answer: {statements: [{text: The queue is to use Postgres., sources: [1]}]}
   when:
     - {upload: export, only: minutes}
     - approve: DEC-001
@@ -81,15 +80,13 @@
       inquiry: [answerer]
     writes: []
 
-- name: Another project's question is shown none of this one's records
-  critical: true
+- name: An id alone is answered with no model call
   given:
-    # With nothing found it asks Claude nothing, so a call would show that something was found.
     replies: {answerer: []}
   when:
     - {upload: export, only: minutes}
     - approve: DEC-001
-    - {ask: "What do we use for the queue?", channel: C2}
+    - ask: DEC-001
   then:
     ran:
       inquiry: [answerer]

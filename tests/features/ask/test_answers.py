@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from agents.knowledge.answerer import ERASED, IN_PART, NOT_ALL_SEARCHED, NOT_IN_RECORD
+from agents.knowledge.answerer import NOT_ALL_SEARCHED, NOT_IN_RECORD
+from agents.knowledge.answers.reply import IN_PART
+from agents.records.answer import ERASED
 from agents.records.ticket import Ticket
 from bot.routes import ROUTING
 from bot.store.tables import RecordRow
@@ -37,28 +39,16 @@ def test_only_statements_that_their_sources_bear_out_are_shown(team):
         "Partly only said: They stay a week, perhaps in an archive. — REQ-001, "
         "MTG-001 (only said, not approved)",
     ]
-    sources = asked.section("Sources")
+    sources = asked.sources
     assert sources[0] == f"REQ-001, Wed 4 Mar 2026: {LOGS}"
     assert sources[1:] == [
-        f"MTG-001 Sync, Wed 4 Mar 2026 (only said, not approved): “{LOGS}” — Ana Ruiz, 1:00",
-        f"“{ASIDE}” — Ana Ruiz, 3:00",
+        f"MTG-001, Wed 4 Mar 2026 (only said, not approved): “{LOGS}” — Ana Ruiz, 1:00",
+        f"MTG-001, Wed 4 Mar 2026 (only said, not approved): “{ASIDE}” — Ana Ruiz, 3:00",
     ]
     assert asked.answer.warnings == ("Left out 7 statements that the sources did not bear out.",)
 
     team.claude.answer.complete = False
     assert ask(team, f"{HOW_LONG} And where?", (LOGS, "REQ-001")).answer.lead == IN_PART
-
-
-def test_lines_in_a_row_name_their_meeting_once_unless_their_marks_differ(team):
-    doubt = "So, the zeppelin archive may lose logs."
-    team.meets(LOGS, ASIDE, doubt).decide(LOGS, "rejected")
-    asked = ask(
-        team, HOW_LONG, ("Ana spoke of an archive.", ASIDE, doubt), ("Ana spoke of logs.", LOGS, ASIDE)
-    )
-    first, second, third = asked.section("Sources")
-    assert first.startswith("MTG-001 Sync, Wed 4 Mar 2026 (only said, not approved): ")
-    assert second == f"“{doubt}” — Ana Ruiz, 3:00"
-    assert third.startswith("MTG-001 Sync") and "rejected" in third
 
 
 def test_a_code_is_borne_out_by_a_line_that_spells_it_without_its_hyphen(team):
@@ -71,7 +61,6 @@ def test_a_code_is_borne_out_by_a_line_that_spells_it_without_its_hyphen(team):
 
 def test_not_in_the_record_is_never_said_of_a_failure(team, modelless):
     assert ask(team, HOW_LONG).answer.lead == NOT_IN_RECORD
-    assert team.asked("AnswerReply") == []
     team.agrees(LOGS)
     assert ask(team, "Who reads the logs?").answer.lead == NOT_IN_RECORD
 
@@ -119,15 +108,13 @@ def test_what_people_rejected_does_not_read_as_if_it_stood(team):
     held = team.agrees(POSTGRES, LOGS)
     held.decide(LOGS, "rejected")
     team.meets(REDIS).decide(REDIS, "rejected")
-    asked = ask(team, "Which queue, and what of DEC-002 and REQ-001?", ("We use Redis.", REDIS), (LOGS, LOGS))
+    statements = ("We use Redis.", "MTG-002 line 1"), (LOGS, "MTG-001 line 2"), ("We use Redis.", "DEC-002")
+    asked = ask(team, "Which queue, and what of DEC-002 and REQ-001?", *statements)
     assert asked.section("Answer") == [
         "Said, but turned down: We use Redis. — MTG-002 (DEC-002, drafted from it, was rejected)",
         f"Said, but turned down: {LOGS} — MTG-001 (REQ-001, drafted from it, was withdrawn)",
+        "Said, but turned down: We use Redis. — DEC-002 (rejected)",
     ]
-    assert asked.answer.warnings == (
-        "DEC-002 was rejected, so it is not on record.",
-        "REQ-001 was withdrawn, so it is not on record.",
-    )
 
 
 def test_a_ticket_whose_requirement_was_withdrawn_is_marked_stale(start_team, claude, script):
@@ -154,15 +141,6 @@ def test_with_no_key_the_answer_is_the_search_hits(team):
     assert f"(only said, not approved): “{ASIDE}”" in asked.section("In meetings")[0]
     assert asked.cards[0].warnings[0].startswith("Offline")
     assert ask(offline, "Favourite pizza topping?").answer.lead == NOT_IN_RECORD
-
-
-def test_a_follow_up_is_searched_with_the_question_before_it(team):
-    team.agrees(LOGS)
-    ask(team, HOW_LONG, thread="1.0")
-    assert ask(
-        team, "Who approved it?", ("The person at the terminal.", "REQ-001"), thread="1.0"
-    ).answer.sections
-    assert f"already dealt with: {HOW_LONG}" in team.asked("AnswerReply")[-1].user
 
 
 def test_forgetting_a_meeting_erases_its_passages_and_the_answers_that_read_it(team, settings):

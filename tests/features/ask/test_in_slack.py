@@ -34,8 +34,11 @@ def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, sc
     in_order(
         answer.words, f"{HOW_FAST} <b> & *so*", "Within 60 seconds. <!channel>", "Only said", "set aside"
     )
-    in_order(answer.words, "Sources", TIMELY, theme, "Asked by: @Ana Ruiz")
-    assert (answer.buttons, len(answer.pings), bool(answer.links)) == (["Approve", "Reject"], 1, True)
+    assert ("Asked by: @Ana Ruiz" in answer.words, theme in answer.words) == (True, False)
+    assert (answer.buttons, len(answer.pings)) == (["Sources", "Approve", "Reject"], 1)
+    assert answer.links
+    slack.bo.click(answer, "Sources")
+    in_order(slack.wait(lambda: slack.bo.modal).words, TIMELY, theme)
 
     model.fault = lambda: HttpError(400)
     mention = slack.bo.upload(channel, "screen.png", b"\x89PNG", comment=f"@Countersign, {HOW_FAST}")
@@ -44,20 +47,20 @@ def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, sc
     assert "not in the record" not in failure.words
     model.fault = None
     slack.bo.click(failure, "Retry")
-    assert thread.says("Within 60 seconds").words.startswith(f"💬 {HOW_FAST}")
+    assert thread.says("Within 60 seconds").words.startswith("Within 60 seconds")
 
     workspace.redeliver()
     start()
     model.statements = []
     ana.say(channel, "What else was said here, @Countersign?", meeting.ts)
     meeting.says("That is not in the record")
-    assert "in the thread of MTG-001" in claude.requests[-1].user
+    assert "the thread of MTG-001" in claude.requests[-1].user
     assert [len(answers(one.messages)) for one in (thread, meeting)] == [1, 1]
     slack.wait(lambda: len(thread.messages) == 1)
 
     ana.command(channel, "/countersign forget MTG-001")
     thread.says("has been forgotten")
-    slack.wait(lambda: "kaleidoscope" not in answers(workspace.messages(channel))[0].words)
+    slack.wait(lambda: "There is a theme" not in answers(workspace.messages(channel))[0].words)
 
 
 def test_who_may_ask_and_what_is_no_question(slack, start, claude):
@@ -77,7 +80,7 @@ def test_who_may_ask_and_what_is_no_question(slack, start, claude):
 
     ana.command(channel, f"/countersign run answerer {HOW_FAST}")
     (answer,) = slack.wait(lambda: answers(slack.workspace.messages(channel)))
-    in_order(answer.words, HOW_FAST, "ANS-001", "That is not in the record", "Offline")
+    in_order(answer.words, HOW_FAST, "That is not in the record", "Offline", "ANS-001")
     slack.wait(
         lambda: sum(one.user == slack.workspace.bot_user for one in slack.workspace.messages(channel)) == 1
     )
@@ -91,12 +94,13 @@ def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(slac
     broken = under(slack, slack.ana.upload(channel, "call.vtt", b"WEBVTT\n", comment=comment))
     other = under(slack, slack.ana.upload(channel, "sizes.csv", b"a,b\n1,2\n", comment=comment))
     broken.says("I can't read call.vtt")
-    other.says(HOW_FAST)
+    other.says("not in the record")
     slack.wait(lambda: [len(one.messages) for one in (broken, other)] == [1, 1])
     assert [call.method for call in workspace.calls].count("download") == 2
 
 
-def test_under_a_ship_a_mention_either_steers_or_asks(slack, start, ship_model, tmp_path):
+def test_under_a_ship_a_mention_either_steers_or_asks(slack, start, claude, ship_model, tmp_path):
+    claude.answer = AnswerScript(claude.answer)
     start(config=configured(slack, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)}))
     thread = ship(slack)
     thread.says("Spent so far")

@@ -29,7 +29,7 @@ def test_a_corrected_line_never_passes_for_its_record(team):
     assert [one.startswith("Partly only said") and mark in one for one in both.section("Answer")] == [
         True
     ] * 2
-    assert mark in team.asked("AnswerReply")[0].user
+    assert mark in team.asked("answer")[0].user
     assert ask(team, "Are logs kept?", (LOGS, LOGS)).section("Since then")[0].endswith(month)
 
 
@@ -52,7 +52,7 @@ def test_minutes_bring_in_what_replaced_their_decision(team, recall, minuted):
 def test_no_channel_is_told_a_sentence_of_the_minutes_that_rests_on_a_rejected_decision(team, minuted):
     def told(channel):
         ask(team, "What do MIN-001 and the meeting say of the queue?", channel=channel)
-        return "The team chose Postgres" in team.asked("AnswerReply")[-1].user
+        return "The team chose Postgres" in team.asked("answer")[-1].user
 
     assert (told("C1"), told("C2")) == (True, True)
     minuted.decide(POSTGRES, "rejected")

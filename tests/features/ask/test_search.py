@@ -75,7 +75,7 @@ def test_unapproved_words_stay_in_their_channel(team):
     beside = find(team, question, "C2")
     assert (texts(beside), beside.passages, beside.unapproved) == ([LOGS], [], [])
     ask(team, question, channel="C2")
-    assert [w for w in (SECRET, EMAIL) if w in team.asked("AnswerReply")[-1].user] == []
+    assert [w for w in (SECRET, EMAIL) if w in team.asked("answer")[-1].user] == []
 
     team.frontend.with_guests.add("C2")
     for found in (find(team, question, "C3"), find(team, question, "C2")):
@@ -89,7 +89,7 @@ def test_a_successor_in_a_hidden_channel_is_not_named(team, recall):
     team.frontend.with_guests.add("C1")
     asked = ask(team, "Logs?", (LOGS, "REQ-001"))
     assert "superseded by a record that this channel cannot see" in asked.section("Answer")[0]
-    assert [w for w in ("years", "REQ-002") if w in team.asked("AnswerReply")[-1].user] == []
+    assert [w for w in ("years", "REQ-002") if w in team.asked("answer")[-1].user] == []
 
 
 def test_trials_unstarted_uploads_edits_and_earlier_answers_are_not_searched(team):

@@ -30,4 +30,4 @@ def test_records_are_found_with_their_sections_and_without_other_runs_words(star
     assert found["PSG-001"] == "The labels are doubted. · Bears on: EXP-001"
     assert found["CON-001"] == "Nobody meets users. · raised in 2 meetings"
     asked = ask(team, "What of CON-001 and PSG-001?", ("Nobody meets users.", "CON-001", "PSG-001"))
-    assert "zeppelin" not in team.asked("AnswerReply")[0].user + asked.answer.as_text()
+    assert "zeppelin" not in team.asked("answer")[0].user + asked.answer.as_text()

@@ -111,7 +111,11 @@ def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
     ana.open_home()
     seen = [*workspace.messages(product), *ana.dms, slack.wait(lambda: ana.home)]
     assert SECRET not in "\n".join(one.words for one in seen)
-    asked = [request.user for request in claude.requests if request.title in ("LeadReply", "AnswerReply")]
+    asked = [
+        request.user
+        for request in claude.requests
+        if request.title == "LeadReply" or "answer" in request.tools
+    ]
     assert SECRET not in "\n".join(asked)
     elsewhere = "\n".join(message.words for message in workspace.messages(billing))
     assert (TIMELY in elsewhere, AUDITED in elsewhere, "The work of" in elsewhere) == (True, False, False)

@@ -38,7 +38,7 @@ def test_an_answer_cites_the_file_and_line_and_code_checks_it(team_with, hub):
     team = indexed(team_with(hub))
     run = ask(team, HOW_LONG, ("For 30 days.", ON_RETENTION), ("For 45 days.", ON_RETENTION))
     assert run.section("Answer") == [f"From the team's documents: For 30 days. — {SPEC}, line 5"]
-    assert run.section("Sources") == [f"{SPEC}, line 5 (requirements document): “- {KEPT}”"]
+    assert run.sources == [f"{SPEC}, line 5 (requirements document): “- {KEPT}”"]
     assert run.answer.warnings == ("Left out 1 statement that the sources did not bear out.",)
     assert f"/{SPEC}?plain=1#L5" in run.drawn
 
