@@ -16,7 +16,7 @@ import typer
 from agents.records.transcript import Transcript
 from bot import logs, transcripts
 from bot.cli import database, prompts
-from bot.cli.data_folder import note_start
+from bot.cli.data_folder import Folder, beside_bot, note_start
 from bot.cli.errors import configured, fail, say
 from bot.cli.signals import Signals
 from bot.text import printable, spoken
@@ -54,7 +54,7 @@ def main() -> None:
 @cli.command()
 def serve(
     host: Annotated[
-        str, typer.Option(help="Where to listen for health checks, metrics, webhooks and HTTP mode.")
+        str, typer.Option(help="Where to listen for health checks, metrics, webhooks, MCP and HTTP mode.")
     ] = "127.0.0.1",
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="0 picks a free one.", show_default="3000")
@@ -88,6 +88,21 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65535)] = 8765) -> None:
         if not settings.anthropic_api_key:
             say(OFFLINE)
         _until_stopped(signals, f"Open {address} in your browser.")
+
+
+@cli.command()
+def mcp(
+    project: Annotated[str, typer.Option(help="A project in countersign.toml.")], folder: Folder = None
+) -> None:
+    """Serve a project's record to a coding agent, over MCP on standard input and output."""
+    from bot.engine.run import Refused
+    from bot.mcp import stdio
+
+    with beside_bot(folder) as engine:
+        try:
+            stdio.serve(engine, project)
+        except Refused as refusal:
+            fail(str(refusal))
 
 
 @cli.command()

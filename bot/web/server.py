@@ -1,4 +1,4 @@
-"""The HTTP side of the bot: health and metrics, webhooks, and Slack's requests where there is no socket."""
+"""The HTTP side of the bot: health, metrics, webhooks, MCP, and Slack's requests where there is no socket."""
 
 import errno
 import hmac
@@ -14,16 +14,17 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from slack_bolt import App
 from slack_bolt.adapter.starlette.handler import to_bolt_request, to_starlette_response
 from slack_sdk.signature import SignatureVerifier
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 
 from bot.engine.run import Refused
 from bot.features.experiments.readers.files import MAX_BYTES, TOO_LARGE
-from bot.settings import BadSettings, Settings
+from bot.settings import MCP_PATH, BadSettings, Settings
+from bot.slack.services import SlackServices
 from bot.web.health import Health, Report
 from bot.web.metrics import Metrics
 
@@ -85,6 +86,16 @@ def site(
     return web
 
 
+def add_mcp(web: FastAPI, services: SlackServices) -> None:
+    """Serve MCP too, if it has been turned on."""
+    if url := services.engine.settings.countersign_mcp_url:
+        from bot.mcp.http import Endpoint
+
+        endpoint = Endpoint(services, url)
+        web.router.routes.append(Route(MCP_PATH, endpoint, methods=["POST"]))
+        web.router.lifespan_context = lambda _: endpoint.running()
+
+
 def _poll_hooks(settings: Settings) -> dict[str, tuple[_Signed, str]]:
     """Return how each webhook that starts a poll is signed, and with what, by its path."""
     hooks = (
@@ -114,12 +125,13 @@ def waiting(listener: socket.socket, cause: str) -> AbstractContextManager[str]:
 
 
 def receives(settings: Settings) -> bool:
-    """Return whether anything outside has been given this worker's port to send events to."""
-    return not settings.slack_app_token or bool(_poll_hooks(settings) or settings.results_webhook_secret)
+    """Return whether anything outside has been given this worker's port to send requests to."""
+    others = _poll_hooks(settings), settings.results_webhook_secret, settings.countersign_mcp_url
+    return not settings.slack_app_token or any(others)
 
 
 def event_paths(web: FastAPI) -> list[str]:
-    return [one.path for one in web.routes if isinstance(one, APIRoute) and one.methods == {"POST"}]
+    return [one.path for one in web.routes if isinstance(one, Route) and one.methods == {"POST"}]
 
 
 def _guarded(health: Health, endpoint: Endpoint) -> Endpoint:
