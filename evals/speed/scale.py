@@ -52,6 +52,8 @@ ACTS: dict[str, Callable[[Project], float]] = {
     "Home": lambda p: p.seconds(p.bot.person.open_home, "views.publish", "Your review queue ("),
     "A digest": lambda p: p.command("digest", "chat.postMessage", "Actions due"),
     "`why`": lambda p: p.command(f"why {p.traced}", "response_url", p.traced),
+    "A list of one's open actions": lambda p: p.command("list mine open", "response_url", "Open actions of"),
+    "A count of all decisions": lambda p: p.command("list decisions", "response_url", "Decisions ("),
     SEARCH: lambda p: p.command(
         "ask What did we decide about exports?", "chat.postMessage", "closest matches"
     ),
