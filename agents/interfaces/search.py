@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal
 
 from agents.interfaces.documents import Excerpt
 from agents.interfaces.memory import Entry, Origin
@@ -46,15 +46,6 @@ class Found:
     """Why nothing could be searched by meaning."""
     behind: bool = False
     """Whether some of what this channel may see is not yet indexed."""
-
-
-class Search(Protocol):
-    def find(self, question: str, close: bool = False) -> Found:
-        """Search by meaning and by exact term.
-
-        `close` leaves out faint matches, for when no model will weigh them. A question that names a meeting
-        is searched for in that meeting first.
-        """
 
 
 def without_borrowed_words(record: Record) -> Record:

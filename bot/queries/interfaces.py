@@ -6,7 +6,6 @@ from agents.interfaces.cases import Cases
 from agents.interfaces.documents import Documents
 from agents.interfaces.memory import Memory
 from agents.interfaces.reports import Reports
-from agents.interfaces.search import Search
 from agents.interfaces.tracker import Issues
 from agents.records.pull import Pull
 from bot.engine.context import StepContext
@@ -18,7 +17,6 @@ from bot.queries.documents import ProjectDocuments
 from bot.queries.memory import ProjectMemory
 from bot.queries.named_issues import ProjectIssues
 from bot.queries.reports import ProjectReports
-from bot.queries.search import ProjectSearch
 
 
 def _outward(ctx: StepContext) -> bool:
@@ -34,9 +32,6 @@ QUERIES: Interfaces = {
     ProjectMemory: _memory,
     Memory: lambda ctx: ctx.use(ProjectMemory),
     Activity: lambda ctx: ChannelActivity(ctx.engine, ctx.channel, ctx.use(ProjectMemory)),
-    Search: lambda ctx: ProjectSearch(
-        ctx.engine, ctx.use(ProjectMemory), ProjectDocuments(ctx.engine, ctx.channel)
-    ),
     Documents: lambda ctx: ProjectDocuments(ctx.engine, ctx.channel),
     Cases: lambda ctx: ProjectCases(ctx.engine, ctx.channel, _outward(ctx)),
     Reports: lambda ctx: ProjectReports(ctx.engine, ctx.channel),

@@ -38,6 +38,11 @@ class ProjectSearch:
         self._engine, self._memory, self._documents = engine, memory, documents
 
     def find(self, question: str, close: bool = False) -> Found:
+        """Search by meaning and by exact term.
+
+        `close` leaves out faint matches, for when no model will weigh them. A question that names a meeting
+        is searched for in that meeting first.
+        """
         engine, scope = self._engine, Scope(self._memory.own, self._memory.readable)
         model, vector, exact_only = engine.settings.config.similarity_model, None, None
         documents, floor = self._documents, CLOSE if close else FAINT

@@ -4,8 +4,8 @@ import datetime as dt
 
 import time_machine
 
+from agents.interfaces.lookup import GetRecord
 from agents.records import Ref
-from agents.reports.sources import RecordSource
 from bot.features.actions import done
 from bot.features.digests import schedules
 from bot.queries.memory import ProjectMemory
@@ -26,7 +26,7 @@ def test_done_has_the_day_of_its_press_in_the_channels_zone(upload):
     press(meeting, "2040-05-01 20:00")
     action, closure = map(ProjectMemory(meeting.engine, "C1").entry, ("ACT-001", "CLS-001"))
     assert (closure.date, action.date) == (dt.date(2040, 5, 2), action.origin.date)
-    assert "done on Wed 2 May 2040" in RecordSource(closure, (), True, (), None).heading
+    assert meeting.service().lookup.get_record(GetRecord(id="CLS-001")).record.date == closure.date
 
     with time_machine.travel(dt.datetime(2040, 5, 3, tzinfo=dt.UTC)):
         done.undo(meeting.service(), meeting.row, "CLS-001")

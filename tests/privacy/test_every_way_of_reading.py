@@ -1,5 +1,6 @@
 """Over random companies, no tool, export or token shows a viewer a word that they could not see in Slack."""
 
+import io
 import os
 import random
 
@@ -10,6 +11,7 @@ from agents.interfaces import lookup
 from agents.tools import Misuse
 from bot.cli import terminal
 from bot.engine import privacy
+from bot.features.export.formats import FORMATS
 from bot.local import Workspace, serve
 from bot.slack.api import Api
 from bot.slack.frontend import SlackFrontend
@@ -66,9 +68,16 @@ def shown_by_tools(world, service):
     return words_in(" ".join(shown))
 
 
+def shown_by_exports(world, service):
+    files = io.StringIO()
+    for one in FORMATS.values():
+        one.write(service, files)
+    return words_in(files.getvalue())
+
+
 def check(world, person, place):
     channels = [place] if place else world.channels_of(person)
-    for shown_by in (shown_by_tools,):
+    for shown_by in (shown_by_tools, shown_by_exports):
         shown = shown_by(world, world.company.service(person, place))
         assert not shown - world.may_see(channels), f"{shown_by.__name__} leaks to {person} in {place}"
         assert shown >= world.must_see(channels), f"{shown_by.__name__} hides from {person} in {place}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agents.interfaces import search as found
 from agents.interfaces.activity import TeamPull
+from agents.interfaces.documents import Excerpt
 from agents.interfaces.lookup_results import (
     Document,
     Matches,
@@ -11,13 +12,12 @@ from agents.interfaces.lookup_results import (
     Paragraph,
     Passage,
     Pull,
-    Said,
     Summary,
 )
 from agents.interfaces.tracker import Issue
-from agents.reports.sources import DocumentSource, LineSource, RecordSource, Sources
 from agents.reports.work import AnyEntry
 from agents.text import clipped
+from bot.queries.lookup.fates import Fates, together
 from bot.queries.lookup.project_view import ProjectView
 from bot.queries.lookup.summaries import occurrence
 from bot.queries.search import ProjectSearch, names_in
@@ -45,55 +45,39 @@ def look_up(view: ProjectView, name: str) -> Matches:
 
 
 def passage(view: ProjectView, lines: found.Passage) -> Passage:
-    return _passage(view, Sources(found.Found(passages=[lines]), view.memory).passages[0])
+    return _passage(view, Fates(view.memory), lines)
+
+
+def in_full(view: ProjectView, fates: Fates, entries: Sequence[AnyEntry]) -> tuple[Summary, ...]:
+    """Return summaries with their details, whose marks follow each line of replacements to its end."""
+    by_id = {entry.id: fates.of_record(entry) for entry in entries}
+    return tuple(one.model_copy(update=vars(by_id[one.id])) for one in view.summaries(entries, in_full=True))
 
 
 def _matches(view: ProjectView, results: found.Found, outside: Sequence[Outside]) -> Matches:
-    sources = Sources(results, view.memory)
-    hits = {one.id: one for one in (*results.unapproved, *(hit.entry for hit in sources.hits))}
-    related = [one.entry for name, one in sources.records.items() if name not in hits]
-
-    def marked(entries: Sequence[AnyEntry]) -> tuple[Summary, ...]:
-        return tuple(_with_fates(one, sources.records.get(one.id)) for one in view.summaries(entries, True))
-
+    fates = Fates(view.memory, results.records)
+    hits = {one.id: one for one in (*results.unapproved, *map(fates.original, results.records))}
+    records = in_full(view, fates, list(hits.values()))
+    passages = tuple(_passage(view, fates, lines) for lines in results.passages)
+    documents = tuple(_document(view, fates, some) for some in results.excerpts)
     return Matches(
-        records=marked(list(hits.values())),
-        related=marked(related),
-        passages=tuple(_passage(view, lines) for lines in sources.passages),
-        documents=tuple(_document(view, some) for some in sources.excerpts),
+        records=records,
+        related=in_full(view, fates, [one for one, _ in fates.records.values() if one.id not in hits]),
+        passages=passages,
+        documents=documents,
         outside=tuple(outside),
         exact_only=results.exact_only,
         behind=results.behind,
     )
 
 
-def _with_fates(summary: Summary, source: RecordSource | None) -> Summary:
-    """Give it a source's marks, which follow replacements to the last and say what became of minutes."""
-    return (
-        summary.model_copy(update={"marks": source.marks, "later": source.later_ids}) if source else summary
-    )
+def _passage(view: ProjectView, fates: Fates, lines: found.Passage) -> Passage:
+    said = tuple(fates.said(lines, line) for line in lines.lines)
+    return Passage(project=view.name, meeting=occurrence(lines.origin), lines=said)
 
 
-def _passage(view: ProjectView, lines: Sequence[LineSource]) -> Passage:
-    said = (
-        Said(
-            line=one.line.n,
-            speaker=one.line.speaker,
-            start=one.line.start,
-            text=one.line.text,
-            marks=one.marks[1:],
-            records=tuple(record.entry.id for record in one.records),
-            later=one.later_ids,
-            turned_down=one.turned_down,
-            likeness=round(one.likeness, 3),
-        )
-        for one in lines
-    )
-    return Passage(project=view.name, meeting=occurrence(lines[0].origin), lines=tuple(said))
-
-
-def _document(view: ProjectView, sources: Sequence[DocumentSource]) -> Document:
-    document, excerpts = sources[0].excerpt.document, (one.excerpt for one in sources)
+def _document(view: ProjectView, fates: Fates, excerpts: Sequence[Excerpt]) -> Document:
+    document, fate = excerpts[0].document, together([fates.of_excerpt(one) for one in excerpts])
     return Document(
         project=view.name,
         name=document.name,
@@ -101,8 +85,8 @@ def _document(view: ProjectView, sources: Sequence[DocumentSource]) -> Document:
         title=document.title,
         status=document.status,
         url=document.url,
-        marks=tuple(dict.fromkeys(fate for one in sources for fate in one.fates)),
-        later=tuple(dict.fromkeys(name for one in sources for name in one.later_ids)),
+        marks=fate.marks,
+        later=fate.later,
         paragraphs=tuple(Paragraph(line=e.line, heading=e.heading, text=e.text, url=e.url) for e in excerpts),
     )
 

@@ -18,7 +18,6 @@ from bot.queries.memory import ProjectMemory
 from bot.store.database import batches
 from bot.store.tables import RecordRow, RunRow
 
-NOT_APPROVED = "not approved"
 INVERSE = {
     "supersedes": "superseded by",
     "revises": "revised by",
@@ -54,6 +53,10 @@ def summaries(
         approval = entry.approval if entry.state == "approved" else None
         action = record if isinstance(record, Action) else None
         links = tuple(link for link in _links(entry) if link.id in visible)
+        successors = [
+            one for one in (*entry.sources(*REPLACING), *entry.targets("repeats")) if one in visible
+        ]
+        closures = [one for one in entry.sources("closes") if one in visible]
         text = entry.origin.title if entry.id == entry.origin.id else record.card().text
         # Of another channel's meeting or task, only the title is shared.
         details = searchable_text(entry) if in_full and (own or entry.state != "given") else ""
@@ -73,8 +76,8 @@ def summaries(
             due=action.due if action else None,
             key=entry.placed.key if entry.placed else None,
             url=entry.placed.url if entry.placed else None,
-            marks=tuple(_marks(entry, links)),
-            later=tuple(link.id for link in links if link.id in entry.sources("closes", *REPLACING)),
+            marks=marks_of(entry, successors, closures),
+            later=(*successors, *closures),
             details=details,
             evidence=record.evidence,
             links=links,
@@ -102,20 +105,14 @@ def _links(entry: AnyEntry) -> Iterator[Related]:
             yield Related(relation=INVERSE[link.relation], id=link.source)
 
 
-def _marks(entry: AnyEntry, links: Sequence[Related]) -> Iterator[str]:
-    if entry.state not in ("approved", "given"):
-        yield NOT_APPROVED
-    for words, ids in (
-        ("superseded by", entry.sources(*REPLACING)),
-        ("repeats", entry.targets("repeats")),
-        ("closed by", entry.sources("closes")),
+def marks_of(entry: AnyEntry, successors: Sequence[str], closures: Sequence[str]) -> tuple[str, ...]:
+    """Return what a reader must be told, given the ids that they may see of what replaced or closed it."""
+    marks = ["not approved"] * (entry.state not in ("approved", "given"))
+    for applies, words, ids in (
+        (not entry.current, "superseded by" if entry.sources(*REPLACING) else "a repeat of", successors),
+        (entry.closed, "closed by", closures),
     ):
-        if ids:
-            seen = [link.id for link in links if link.id in ids]
-            yield f"{words} {' and '.join(dict.fromkeys(seen)) or 'a record that cannot be shown here'}"
-    if entry.stale:
-        yield "stale: what it was built on has changed"
-    if entry.edited:
-        yield "an edit awaits approval"
-    if entry.placed and entry.placed.status:
-        yield entry.placed.status
+        marks += [f"{words} {' and '.join(ids) or 'a record that cannot be shown here'}"] * applies
+    marks += ["stale: what it was built on has changed"] * bool(entry.stale)
+    marks += ["an edit awaits approval"] * entry.edited
+    return (*marks, entry.placed.status) if entry.placed and entry.placed.status else tuple(marks)

@@ -32,6 +32,7 @@ from bot.engine.core import Engine
 from bot.queries import home
 from bot.queries.activity import waits
 from bot.queries.lookup import columns, matches
+from bot.queries.lookup.fates import Fates
 from bot.queries.lookup.filters import Filters, filters
 from bot.queries.lookup.history import history
 from bot.queries.lookup.people import owner_named
@@ -82,7 +83,7 @@ class ViewerLookup:
 
     def get_record(self, asked: arguments.GetRecord) -> Detail:
         view, entry = self._named(asked.id)
-        for record in view.summaries([entry], in_full=True):
+        for record in matches.in_full(view, Fates(view.memory), [entry]):
             others = view.memory.find(RecordRow.name.in_([link.id for link in record.links[:PAGE]]))
             related = view.summaries(list(filter(is_record, others)))
             return self._with_links(Detail(record=record, history=history(view, entry), related=related))

@@ -88,7 +88,7 @@ def test_a_successor_in_a_hidden_channel_is_not_named(team, recall):
     team.agrees(LOGS_LONGER, channel="C2")
     team.frontend.with_guests.add("C1")
     asked = ask(team, "Logs?", (LOGS, "REQ-001"))
-    assert "superseded by a record that this channel cannot see" in asked.section("Answer")[0]
+    assert "superseded by a record that cannot be shown here" in asked.section("Answer")[0]
     assert [w for w in ("years", "REQ-002") if w in team.asked("answer")[-1].user] == []
 
 
