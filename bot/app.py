@@ -87,8 +87,8 @@ SLACK_FEATURES = (
 LAYOUTS = layouts_of(SLACK_FEATURES)
 SLACK_HANDLERS = [*connection.HANDLERS, *(one for feature in SLACK_FEATURES for one in feature.handlers)]
 USAGE_HINT = (
-    "help | status | why | ask | digest | brief | schedule | messages | glossary | experiment | review | "
-    "prompts | token | run | forget | ship | standup"
+    "help | status | why | ask | list | digest | brief | schedule | messages | glossary | experiment | "
+    "review | prompts | token | run | forget | ship | standup"
 )
 manifest = partial(manifest_of, SLACK_FEATURES, USAGE_HINT)
 

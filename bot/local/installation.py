@@ -24,8 +24,8 @@ SCOPES = (
 )
 COMMANDS = {
     "/countersign": (
-        "help | status | why | ask | digest | brief | schedule | messages | glossary | experiment | review | "
-        "prompts | token | run | forget | ship | standup"
+        "help | status | why | ask | list | digest | brief | schedule | messages | glossary | experiment | "
+        "review | prompts | token | run | forget | ship | standup"
     ),
     "/ship": "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
     "/standup": "join | leave | skip | away | back | status | settings",

@@ -61,7 +61,7 @@ def test_a_dm_is_one_conversation_that_never_counts_as_a_channel(slack, start, a
     first = kai.say(kai.dm, "REQ-001")
     kai.say(kai.dm, "@Countersign mine")
     slack.bo.say(slack.bo.dm, "open")
-    answer = answered(slack, kai, "REQ-001")
+    answer = answered(slack, kai, "60 seconds")
     kai.say(kai.dm, "Who said that?", answer.ts)
     slack.wait(lambda: len(slack.workspace.thread(kai.dm, answer.ts)) > 1)
 

@@ -41,7 +41,7 @@ def test_a_list_is_private_exact_paged_and_limited_to_its_viewer(slack, thread, 
     assert "(3)" in first.words and "Next: /countersign list requirements page 2" in first.words
     assert "Next" not in second.words and first.links
     assert [(first.words + second.words).count(one) for one in (TIMELY, AUDITED, ENCRYPTED)] == [1, 1, 1]
-    assert "the last page is 2" in listed("requirements page 3").words
+    assert "pages 1 to 2" in listed("requirements page 3").words
     assert listed("requirements in force").words.endswith(": none.")
     mine = listed("mine", where=bo.dm)
     assert MIGRATION in mine.words and "not approved" in mine.words and mine.pings == []

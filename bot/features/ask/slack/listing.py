@@ -71,8 +71,6 @@ def _drawn(listing: Listing, typed: str, with_project: bool) -> Message:
     if not listing.total:
         return b.notice(f"{listing.title}: none.")
     title = f"{listing.title} ({listing.total:,})"
-    if not listing.records:
-        return b.notice(f"{title}: the last page is {listing.pages}.")
     facts = tuple(line(record, with_project) for record in listing.records)
     blocks = [b.rich(*titled_list(Section(title=title, facts=facts)))]
     if listing.pages > 1:
