@@ -139,6 +139,7 @@ def running(
         health = Health(database, settings.home, engine.draining, VITAL_THREADS, queue.trouble, api.check)
         poll_now, take_results = partial(coordinator.publish, "poll"), partial(attach_results, engine)
         site = server.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
+        server.add_mcp(site, services)
 
         # These stop from the last to the first.
         before_work()
