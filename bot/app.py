@@ -21,6 +21,7 @@ from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
 from bot.features.builds import slack as builds
 from bot.features.code_reading import slack as code_reading
+from bot.features.coding import slack as coding
 from bot.features.digests import slack as digests
 from bot.features.documents import slack as documents
 from bot.features.experiments import slack as experiments
@@ -81,6 +82,7 @@ SLACK_FEATURES = (
     digests.SLACK,
     tracing.SLACK,
     ask.SLACK,
+    coding.SLACK,
     proposals.slack_feature(ACTION_BUTTONS),
     tokens.SLACK,
 )

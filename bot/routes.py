@@ -25,6 +25,7 @@ from agents.project.ticket_writer import ticket_writer
 from agents.project.work_breakdown import work_breakdown
 from agents.records.adr import Adr
 from agents.records.adr_mark import AdrMark
+from agents.records.agent_question import AgentQuestion
 from agents.records.backlog import IssueComment
 from agents.records.board import Board
 from agents.records.bug import Bug, UnfiledBug
@@ -106,6 +107,7 @@ ROUTING = Routing(
         AlertCheck: [alerts],
         BriefingTime: [briefing],
         Inquiry: [answerer],
+        AgentQuestion: [],
         PromptEdit: [prompt_regression],
         Report: [defect_triager, backlog_matcher],
         Breakage: [defect_triager, backlog_matcher],

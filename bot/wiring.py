@@ -6,6 +6,7 @@ from bot.features.ask.feature import FEATURE as ASK
 from bot.features.backlog.feature import FEATURE as BACKLOG
 from bot.features.bugs.feature import FEATURE as BUGS
 from bot.features.builds.feature import FEATURE as BUILDS
+from bot.features.coding.feature import FEATURE as CODING
 from bot.features.digests.feature import FEATURE as DIGESTS
 from bot.features.documents.feature import FEATURE as DOCUMENTS
 from bot.features.experiments.feature import FEATURE as EXPERIMENTS
@@ -38,6 +39,7 @@ FEATURES = [
     DIGESTS,
     TRACING,
     ASK,
+    CODING,
     PROPOSALS,
 ]
 

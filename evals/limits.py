@@ -192,6 +192,13 @@ LIMITS = {
         Limit("Tokens for one person", "bot.features.tokens.tokens.MOST_EACH"),
         Limit("Calls by one token in a minute", "bot.features.tokens.tokens.CALLS_A_MINUTE"),
     ],
+    "Coding agents": [
+        Limit("Records that apply to a task", "bot.features.coding.applies.MOST_RECORDS"),
+        Limit("Files in a task", "bot.features.coding.applies.MOST_FILES"),
+        Limit("Cards an hour from one person's agents", "bot.features.coding.requests.MOST_AN_HOUR"),
+        Limit("Characters in a proposal's reason", "bot.features.coding.sending.MAX_REASON"),
+        Limit("Characters in a question to the team", "bot.features.coding.sending.MAX_QUESTION"),
+    ],
     "Records in git": [
         Limit("Quotes from a file's meeting", "agents.knowledge.pages.QUOTES"),
         Limit("Characters in a quote", "agents.knowledge.pages.QUOTE_LENGTH"),

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
+from agents.records.agent_question import AgentQuestion
 from agents.records.transcript import Transcript
-from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow, StepRow, TranscriptRow
+from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
@@ -104,11 +105,15 @@ def status_message(session: Session, run: int) -> str | None:
 
 
 def open_threads(session: Session, channel: str, unfinished: Collection[str], limit: int) -> list[str]:
-    """Return the latest threads of the bot's own whose runs have an open gate or an `unfinished` step."""
+    """Return the latest threads of the bot's own with an open gate or question, or an `unfinished` step."""
     waits = exists().where(RecordRow.run_id == RunRow.id, RecordRow.waits_since.is_not(None))
+    asks = exists().where(RecordRow.run_id == RunRow.id, RecordRow.kind == AgentQuestion.kind)
+    waits_or_asks = waits | (asks & ~exists().where(SteerRow.run_id == RunRow.id))
     works = exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(unfinished))
     headed = select(RunRow.id).filter_by(channel=channel, thread=None, occasion=False, state="active")
-    found = session.scalars(headed.where(works | waits, ~_IS_PULL).order_by(RunRow.id.desc()).limit(limit))
+    found = session.scalars(
+        headed.where(works | waits_or_asks, ~_IS_PULL).order_by(RunRow.id.desc()).limit(limit)
+    )
     heads = select(IntentRow.receipt).where(IntentRow.key.in_([message_key(run, STATUS) for run in found]))
     return [ts for ts in session.scalars(heads) if ts]
 

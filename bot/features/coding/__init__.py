@@ -1,0 +1,1 @@
+"""What a person's coding agent can do: learn what applies to its task, propose a decision, and ask."""
