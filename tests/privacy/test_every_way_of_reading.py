@@ -3,21 +3,30 @@
 import io
 import os
 import random
+from contextlib import contextmanager
 
 import pytest
 from sqlalchemy import select
+from starlette.applications import Starlette
+from starlette.routing import Route
 
 from agents.interfaces import lookup
 from agents.tools import Misuse
 from bot.cli import terminal
 from bot.engine import privacy
+from bot.events.inbox import EventInbox
 from bot.features.export.formats import FORMATS
+from bot.features.tokens import tokens
 from bot.local import Workspace, serve
+from bot.mcp.http import Endpoint
 from bot.slack.api import Api
 from bot.slack.frontend import SlackFrontend
+from bot.slack.services import SlackServices
 from bot.store.tables import RecordRow
+from bot.web import server
 from tests.privacy.random_company import GUESTS, MEMBERS, RandomCompany, words_in
 from tests.service.company import HOME, Company
+from tests.support.mcp import over_http
 from tests.support.memory import MEETINGS_ONLY, MemoryScript
 
 FIRST_SEED = int(os.environ.get("PRIVACY_SEED", "1"))
@@ -28,10 +37,10 @@ SEEDS = [FIRST_SEED, *(pytest.param(FIRST_SEED + n, marks=pytest.mark.long) for 
 def world(settings, claude, model_folder, seed):
     workspace, claude.answer = Workspace(), MemoryScript()
     with (
-        serve(workspace) as server,
+        serve(workspace) as slack,
         terminal.engine_for(settings, MEETINGS_ONLY, settings.database_url) as engine,
     ):
-        company = Company(workspace, Api(workspace.bot_token, server.api_url), engine)
+        company = Company(workspace, Api(workspace.bot_token, slack.api_url), engine)
         yield RandomCompany(company, claude.answer, random.Random(seed))
 
 
@@ -98,6 +107,34 @@ def check_everyone(world):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nobody_is_shown_a_word_that_they_could_not_see_in_slack(world):
     check_everyone(world)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [FIRST_SEED, FIRST_SEED + 1])
+def test_nor_is_the_holder_of_a_token_that_was_made_before_things_changed(world, monkeypatch):
+    monkeypatch.setattr(tokens, "CALLS_A_MINUTE", 10_000)
+    company = world.company
+    secrets = {one: tokens.make(company.service(one, HOME), "")[1] for one in (*MEMBERS, *GUESTS)}
+    world.goes_on()
+    world.people_leave_unnoticed()
+    with serving_mcp(company) as url:
+        for person in sorted(secrets.keys() - world.deactivated):
+            with over_http(url, secrets[person]) as agent:
+                asked = calls(world) | {"what_applies": [{"task": " ".join(world.words)}]}
+                readers = [name for name in agent.tools if name in asked]
+                shown = words_in(str([agent.result(name, one) for name in readers for one in asked[name]]))
+            channels = world.channels_of(person)
+            assert world.must_see(channels) <= shown <= world.may_see(channels), person
+
+
+@contextmanager
+def serving_mcp(company):
+    engine = company.engine
+    services = SlackServices(engine, engine.frontend.api, company.members, None, EventInbox(engine.database))
+    endpoint = Endpoint(services, "https://bot.example.com/mcp")
+    site = Starlette(routes=[Route("/mcp", endpoint)], lifespan=lambda _: endpoint.running())
+    with server.bound("127.0.0.1", 0, needed=True) as listener, server.listening(site, listener) as address:
+        yield f"{address}/mcp"
 
 
 @pytest.mark.long

@@ -21,14 +21,17 @@ class CodingAgent:
     def tools(self):
         return {tool.name: tool for tool in self._portal.call(self.client.list_tools).tools}
 
+    def result(self, tool, arguments):
+        return self._portal.call(self.client.call_tool, tool, arguments)
+
     def call(self, tool, /, **arguments):
-        result = self._portal.call(self.client.call_tool, tool, arguments)
+        result = self.result(tool, arguments)
         assert not result.is_error, result.content[0].text
         assert json.loads(result.content[0].text) == result.structured_content
         return result.structured_content
 
     def refusal(self, tool, /, **arguments):
-        result = self._portal.call(self.client.call_tool, tool, arguments)
+        result = self.result(tool, arguments)
         assert result.is_error, result.content[0].text
         return result.content[0].text
 
