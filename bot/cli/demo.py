@@ -1,14 +1,15 @@
 """Runs the bot and the local workspace in one process. They talk over loopback, as over the internet."""
 
+import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
 from bot import app
 from bot.local import Workspace, sample_repository, serve
-from bot.settings import BadSettings, Project, Settings, Source
+from bot.settings import MCP_PATH, BadSettings, Project, Settings, Source
 
 UNPACED = 10_000
 """The local workspace takes updates as fast as they come."""
@@ -34,6 +35,7 @@ def running(settings: Settings, port: int) -> Iterator[str]:
             )
         silent = settings.countersign_owner_messages == "off"
         with serve(workspace, port) as server:
+            bots_port = _free_port(port and port + 1)
             local = Settings(
                 home=home,
                 slack_api_url=server.api_url,
@@ -42,10 +44,19 @@ def running(settings: Settings, port: int) -> Iterator[str]:
                 slack_updates_per_minute=UNPACED,
                 # Whoever tries the demo plays every part, whatever the hour.
                 countersign_owner_messages="off" if silent else "at-once",
+                countersign_mcp_url=f"http://127.0.0.1:{bots_port}{MCP_PATH}",
                 anthropic_base_url=settings.anthropic_base_url,
                 anthropic_api_key=settings.anthropic_api_key,
                 anthropic_workspace_id=settings.anthropic_workspace_id,
                 config=settings.config.model_copy(update={"projects": projects}),
             )
-            with app.running(local):
+            with app.running(local, port=bots_port):
                 yield server.url
+
+
+def _free_port(wanted: int) -> int:
+    """Prefer the same port at each start, so that what was pasted into a coding agent keeps working."""
+    with suppress(OSError, OverflowError), socket.create_server(("127.0.0.1", wanted)) as listener:
+        return int(listener.getsockname()[1])
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
