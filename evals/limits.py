@@ -191,6 +191,7 @@ LIMITS = {
         Limit("A token lasts", "bot.features.tokens.tokens.LIFETIME", "seconds"),
         Limit("Tokens for one person", "bot.features.tokens.tokens.MOST_EACH"),
         Limit("Calls by one token in a minute", "bot.features.tokens.tokens.CALLS_A_MINUTE"),
+        Limit("A request over HTTP", "bot.mcp.http.LARGEST_REQUEST", "bytes"),
     ],
     "Coding agents": [
         Limit("Records that apply to a task", "bot.features.coding.applies.MOST_RECORDS"),
