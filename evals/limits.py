@@ -170,6 +170,7 @@ LIMITS = {
     ],
     "Questions": [
         Limit("Characters in a question", "agents.knowledge.answerer.MAX_QUESTION"),
+        Limit("Changes on one card", "bot.features.proposals.drafting.MOST_CHANGES"),
         Limit("Earlier questions that one follows", "bot.features.ask.runs.EARLIER"),
         Limit("A question in a DM is followed for", "bot.features.ask.runs.DIRECT_PAUSE", "seconds"),
         Limit("Words that a reply must share with an item", "bot.features.ask.threads.SHARED_WORDS"),
