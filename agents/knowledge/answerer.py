@@ -73,7 +73,6 @@ class _Exchange:
         self._search = SearchRecord(
             query=" ".join((inquiry.question, *inquiry.about, *self._earlier.meetings))
         )
-        self._told: list[str] = []
 
     def to_keyword(self) -> Body | None:
         if self._earlier.awaits_reply:
@@ -92,19 +91,19 @@ class _Exchange:
             "asker": flat(self._memory.name_of(inquiry.by)) if inquiry.by else "Someone",
             "today": day(inquiry.today or ctx.run.origin.date),
             "direct": inquiry.direct,
-            "projects": list(self._lookup.projects),
+            "projects": sorted(self._lookup.projects),
             "meetings": self._earlier.meetings,
             "about": inquiry.about,
             "earlier": [turn.as_material for turn in self._earlier.turns],
             "glossary": glossary(ctx),
             "found": self._first_findings(),
         }
-        self._told.append(str(material))
+        self._reading.texts.append(str(material))
         self._reading.ids |= self._earlier.read
         tools: list[Tool[Body | Proposal]] = [
             *(Tool(one.name, one.arguments, partial(self._look, one), strict=False) for one in TOOLS),
             Tool("propose", Propose, self._propose, strict=False),
-            Tool("answer", AnswerReply, Replying(self._reading, self._told).finish, strict=False),
+            Tool("answer", AnswerReply, Replying(self._reading).finish, strict=False),
         ]
         try:
             return ctx.converse(tools, None, **material)
@@ -140,19 +139,12 @@ class _Exchange:
         return "\n\n".join(map(self._reading.add, results))
 
     def _look(self, tool: LookupTool, arguments: BaseModel) -> str:
-        try:
-            self._told.append(self._reading.add(tool.run(self._lookup, arguments)))
-        except Misuse as misuse:
-            self._told.append(str(misuse))
-            raise
-        return self._told[-1]
+        with self._reading.noting_refusals():
+            return self._reading.add(tool.run(self._lookup, arguments))
 
     def _propose(self, wanted: Propose) -> Finished[Proposal]:
-        try:
+        with self._reading.noting_refusals():
             return Finished(self._ctx.use(Proposals).draft(wanted))
-        except Misuse as misuse:
-            self._told.append(str(misuse))
-            raise
 
 
 answerer = Answerer()

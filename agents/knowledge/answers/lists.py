@@ -15,13 +15,13 @@ NONE: tuple[Fact, ...] = (("None.",),)
 
 
 def listed(reading: Reading, query: ListRecords) -> Section:
-    listing = reading.lookup.list_records(query.model_copy(update={"page": 1}), MOST_LISTED)
+    listing = reading.lookup.list_records(query, MOST_LISTED)
     reading.add(listing)
     return _section(reading, listing)
 
 
 def counts(reading: Reading, queries: Sequence[ListRecords]) -> Section:
-    listings = (reading.lookup.list_records(query, 1) for query in queries)
+    listings = (reading.lookup.list_records(query, size=0) for query in queries)
     return Section(title="Count", facts=tuple((f"{one.title}: {one.total:,}",) for one in listings))
 
 
@@ -59,4 +59,6 @@ def _section(reading: Reading, listing: Listing) -> Section:
     if not listing.total:
         return Section(title=listing.title, facts=NONE)
     facts = tuple(line(record, reading.several_projects) for record in listing.records)
-    return Section(title=f"{listing.title} ({listing.total:,})", facts=facts, more=listing.total - len(facts))
+    page = f", page {listing.page} of {listing.pages}" if listing.page > 1 else ""
+    more = listing.total - (listing.page - 1) * MOST_LISTED - len(facts)
+    return Section(title=f"{listing.title} ({listing.total:,}{page})", facts=facts, more=more)

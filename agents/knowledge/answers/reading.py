@@ -1,6 +1,7 @@
 """All that one answer has read: the lookups' results, numbered as sources for a model to cite."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -20,6 +21,7 @@ from agents.knowledge.answers import sources
 from agents.knowledge.answers.sources import Source
 from agents.text import clipped, counted, day
 from agents.text.markdown import flat
+from agents.tools import Misuse
 
 BEHIND = "Some records or meetings are not yet indexed, and may have been missed. Ask again later."
 
@@ -32,12 +34,24 @@ class Reading:
         """The records and meetings whose words have been read. Forgetting one erases the answer."""
         self.caveats: list[str] = []
         """Why a search may have missed something."""
+        self.texts: list[str] = []
+        """All the words that a model has been given."""
         self.records: dict[str, Summary] = {}
         self._sources: dict[tuple[object, ...], Source] = {}
 
     def add(self, result: BaseModel) -> str:
         """Number the sources in a lookup's result, and return it as a model reads it."""
-        return "\n".join(self._rows(result)) or "Nothing was found."
+        self.texts.append("\n".join(self._rows(result)) or "Nothing was found.")
+        return self.texts[-1]
+
+    @contextmanager
+    def noting_refusals(self) -> Iterator[None]:
+        """Count a tool's refusal as read, so that a model may pass on the ids and figures in it."""
+        try:
+            yield
+        except Misuse as refusal:
+            self.texts.append(str(refusal))
+            raise
 
     def cited(self, numbers: Iterable[int]) -> list[Source]:
         numbered = dict(enumerate(self._sources.values(), 1))
@@ -85,7 +99,7 @@ class Reading:
                 yield self._numbered(sources.of_paragraph(document, paragraph), document.project)
         for one in found.outside:
             yield self._numbered(sources.of_outside(one), one.project)
-        for passage in found.passages:
+        for passage in _by_meeting(found.passages):
             yield from self._passage(passage)
 
     def _record(self, record: Summary) -> str:
@@ -118,3 +132,10 @@ class Reading:
             source = replace(source, heading=f"{source.heading} in project {project}")
         self._sources[source.key] = source
         return f"[{list(self._sources).index(source.key) + 1}] {flat(source.heading)}: {flat(source.words)}"
+
+
+def _by_meeting(passages: Sequence[Passage]) -> Iterator[Passage]:
+    """Join each meeting's passages, which may overlap, so that its lines come once and in order."""
+    for name, passage in {one.meeting.id: one for one in passages}.items():
+        lines = {line.line: line for one in passages if one.meeting.id == name for line in one.lines}
+        yield passage.model_copy(update={"lines": tuple(lines[n] for n in sorted(lines))})

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from agents.base import Failure
 from agents.interfaces.lookup import ListRecords
 from agents.knowledge.answers import lists
+from agents.knowledge.answers.lists import MOST_LISTED
 from agents.knowledge.answers.plain import Body, section
 from agents.knowledge.answers.reading import Reading
 from agents.knowledge.answers.statements import missing, stated, unsupported
@@ -30,7 +31,7 @@ class AnswerReply(BaseModel):
     """
 
     statements: list[Statement] = []
-    lists: list[ListRecords] = Field([], description="Queries whose records and total code shows.")
+    lists: list[ListRecords] = Field([], description=f"Queries whose total and records code shows, {MOST_LISTED} to a page.")
     counts: list[ListRecords] = Field([], description="Queries whose total alone code shows.")
     waiting_for_me: bool = Field(
         False, description="Show their open actions, and the cards that wait for them."
@@ -43,18 +44,17 @@ class AnswerReply(BaseModel):
 class Replying:
     """Checks a reply. One that says more than its sources goes back once, and is then cut down."""
 
-    def __init__(self, reading: Reading, told: list[str]) -> None:
-        """`told` is all the text that the model has been given, which grows as it uses its tools."""
-        self._reading, self._told = reading, told
-        self._sent_back = False
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._sent_back = reading, False
 
     def finish(self, reply: AnswerReply) -> Finished[Body]:
         reading = self._reading
-        drawn = [
-            *(lists.waiting(reading) if reply.waiting_for_me else ()),
-            *([lists.counts(reading, reply.counts[:COUNTS])] if reply.counts else ()),
-            *(lists.listed(reading, query) for query in reply.lists[:LISTS]),
-        ]
+        with reading.noting_refusals():
+            drawn = [
+                *(lists.waiting(reading) if reply.waiting_for_me else ()),
+                *([lists.counts(reading, reply.counts[:COUNTS])] if reply.counts else ()),
+                *(lists.listed(reading, query) for query in reply.lists[:LISTS]),
+            ]
         remark = self._remark(reply)
         offered = [(one.text, reading.cited(one.sources)[:CITED]) for one in reply.statements]
         faults = {n: found for n, one in enumerate(offered, 1) if (found := unsupported(*one))}
@@ -80,6 +80,6 @@ class Replying:
     def _remark(self, reply: AnswerReply) -> str:
         """Return the words that cite no source. Whatever a refusal claims, code adds that nothing changed."""
         words = [clipped(one, MAX_REMARK) for one in (reply.cannot, reply.ask_back)]
-        if absent := missing(" ".join(words), " · ".join(self._told)):
+        if absent := missing(" ".join(words), " · ".join(self._reading.texts)):
             raise Misuse(f"Nothing that you were given has {', '.join(absent)}. Answer again without that.")
         return " ".join(filter(None, (words[0], UNCHANGED if words[0] else "", words[1])))

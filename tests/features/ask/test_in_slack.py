@@ -1,7 +1,7 @@
 """Asking, as people do it in a channel."""
 
-from bot.settings import Budgets, Config
-from evals.messages_api.answers import HttpError
+from bot.settings import Budgets, Config, Project
+from evals.messages_api.answers import Calls, HttpError
 from tests.support import repos
 from tests.support.meeting import SPEECH, TIMELY
 from tests.support.questions import AnswerScript
@@ -61,6 +61,41 @@ def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, sc
     ana.command(channel, "/countersign forget MTG-001")
     thread.says("has been forgotten")
     slack.wait(lambda: "There is a theme" not in answers(workspace.messages(channel))[0].words)
+
+
+def test_a_dm_covers_each_project_follows_up_proposes_and_forgets(slack, start, claude, script):
+    claude.answer = model = AnswerScript(script)
+    bo, workspace = slack.bo, slack.workspace
+    other = workspace.add_channel("search", members=[bo])
+    channels = {"billing": slack.channel, "search": other}
+    start(config=Config(projects={name: Project(channels=(one.id,)) for name, one in channels.items()}))
+    meeting = slack.meeting()
+    meeting.click(slack.ana, "Approve", "REQ-001")
+    meeting.card("REQ-001", "Approved")
+    slack.meeting(by=bo, channel=other)
+
+    def reply_to(words, shows):
+        bo.say(bo.dm, words)
+        return slack.wait(lambda: next((one for one in bo.dms if shows in one.words), None))
+
+    model.statements = [("Within 60 seconds.", "REQ-001"), ("Ana suggested a kaleidoscope.", "MTG-001 line 9")]
+    model.turns = [Calls(("read_passage", {"meeting": "MTG-001", "first": 9, "last": 9}))]
+    assert reply_to(HOW_FAST, "ANS-001").words.startswith("Within 60 seconds. — REQ-001")
+    assert "Their projects are billing, search." in claude.requests[-1].user
+
+    model.turns = [Calls(("answer", {"lists": [{"kind": "requirement"}], "waiting_for_me": True}))]
+    listed = reply_to("What else is required, and what is mine?", "ANS-002")
+    in_order(listed.words, "Write the migration", "Waiting for your decision", "(6)", f"{TIMELY} · P1 · billing")
+    assert "Within 60 seconds. — REQ-001" in claude.requests[-1].user
+    assert not listed.pings
+
+    model.turns = [Calls(("propose", {"edit": [{"id": "ACT-001", "owner": "Ana"}]}))]
+    assert "Apply" in reply_to("The first one is Ana's", "PRO-001").buttons
+    assert "Write the migration" in claude.requests[-1].user
+
+    slack.ana.command(slack.channel, "/countersign forget MTG-001")
+    slack.wait(lambda: sum("has been forgotten" in one.words for one in bo.dms) >= 3)
+    assert not any(word in one.words for one in bo.dms for word in ("kaleidoscope", "migration"))
 
 
 def test_who_may_ask_and_what_is_no_question(slack, start, claude):
