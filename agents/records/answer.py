@@ -17,6 +17,7 @@ class Answer(Bulletin, frozen=True):
     kind = "answer"
     prefix = "ANS"
     plural = "Answers"
+    approve_label = "Approve answer"  # Under a list of drafts, Approve alone would seem to approve those.
 
     asker: Person | None = None
     """Who asked, if no message of theirs shows it."""

@@ -44,13 +44,11 @@ def waiting(reading: Reading) -> list[Section]:
 
 def line(record: Summary, with_project: bool, length: int = MAX_TEXT) -> Fact:
     """Return a record on one line. Its owner is only named, as a list should notify nobody."""
-    about = particulars(record)
+    about = particulars(record) + [record.project] * with_project
     if record.id == record.meeting.id:
         about.append(day(record.date))
     elif record.status not in ("in force", "open") and not any(record.status in one for one in record.marks):
         about.append(record.status)
-    if with_project:
-        about.append(record.project)
     after = "".join(f" · {one}" for one in about)
     return cite(record), f" {clipped(record.text, length)}{after}{in_brackets(record.marks)}"
 

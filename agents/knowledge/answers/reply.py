@@ -31,7 +31,9 @@ class AnswerReply(BaseModel):
     """
 
     statements: list[Statement] = []
-    lists: list[ListRecords] = Field([], description=f"Queries whose total and records code shows, {MOST_LISTED} to a page.")
+    lists: list[ListRecords] = Field(
+        [], description=f"Queries whose total and records code shows, {MOST_LISTED} to a page."
+    )
     counts: list[ListRecords] = Field([], description="Queries whose total alone code shows.")
     waiting_for_me: bool = Field(
         False, description="Show their open actions, and the cards that wait for them."

@@ -35,7 +35,7 @@ def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, sc
         answer.words, f"{HOW_FAST} <b> & *so*", "Within 60 seconds. <!channel>", "Only said", "set aside"
     )
     assert ("Asked by: @Ana Ruiz" in answer.words, theme in answer.words) == (True, False)
-    assert (answer.buttons, len(answer.pings)) == (["Sources", "Approve", "Reject"], 1)
+    assert (answer.buttons, len(answer.pings)) == (["Sources", "Approve answer", "Reject"], 1)
     assert answer.links
     slack.bo.click(answer, "Sources")
     in_order(slack.wait(lambda: slack.bo.modal).words, TIMELY, theme)
@@ -78,14 +78,19 @@ def test_a_dm_covers_each_project_follows_up_proposes_and_forgets(slack, start, 
         bo.say(bo.dm, words)
         return slack.wait(lambda: next((one for one in bo.dms if shows in one.words), None))
 
-    model.statements = [("Within 60 seconds.", "REQ-001"), ("Ana suggested a kaleidoscope.", "MTG-001 line 9")]
+    model.statements = [
+        ("Within 60 seconds.", "REQ-001"),
+        ("Ana suggested a kaleidoscope.", "MTG-001 line 9"),
+    ]
     model.turns = [Calls(("read_passage", {"meeting": "MTG-001", "first": 9, "last": 9}))]
     assert reply_to(HOW_FAST, "ANS-001").words.startswith("Within 60 seconds. — REQ-001")
     assert "Their projects are billing, search." in claude.requests[-1].user
 
     model.turns = [Calls(("answer", {"lists": [{"kind": "requirement"}], "waiting_for_me": True}))]
     listed = reply_to("What else is required, and what is mine?", "ANS-002")
-    in_order(listed.words, "Write the migration", "Waiting for your decision", "(6)", f"{TIMELY} · P1 · billing")
+    in_order(
+        listed.words, "Write the migration", "Waiting for your decision", "(6)", f"{TIMELY} · P1 · billing"
+    )
     assert "Within 60 seconds. — REQ-001" in claude.requests[-1].user
     assert not listed.pings
 
