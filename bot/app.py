@@ -26,6 +26,7 @@ from bot.features.digests import slack as digests
 from bot.features.documents import slack as documents
 from bot.features.experiments import slack as experiments
 from bot.features.experiments.webhook import attach_results
+from bot.features.export import slack as export
 from bot.features.meetings import slack as meetings
 from bot.features.prompts import slack as prompts
 from bot.features.proposals import slack as proposals
@@ -81,6 +82,7 @@ SLACK_FEATURES = (
     ship.SLACK,
     digests.SLACK,
     tracing.SLACK,
+    export.SLACK,
     ask.SLACK,
     coding.SLACK,
     proposals.slack_feature(ACTION_BUTTONS),

@@ -15,7 +15,7 @@ import typer
 
 from agents.records.transcript import Transcript
 from bot import logs, transcripts
-from bot.cli import database, prompts
+from bot.cli import database, prompts, records
 from bot.cli.data_folder import Folder, beside_bot, note_start
 from bot.cli.errors import configured, fail, say
 from bot.cli.signals import Signals
@@ -34,6 +34,7 @@ OFFLINE = "ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, m
 cli = typer.Typer(help="Agents draft, people countersign.", add_completion=False, no_args_is_help=True)
 cli.add_typer(prompts.cli, name="prompts")
 cli.add_typer(database.cli)
+cli.add_typer(records.cli)
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Comment = Annotated[
