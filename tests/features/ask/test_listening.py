@@ -55,8 +55,8 @@ def is_stored(database, message):
 
 def test_a_dm_is_one_conversation_that_never_counts_as_a_channel(slack, start, asked, database):
     kai = slack.workspace.add_user("Kai", tz="Pacific/Kiritimati")
-    kai.join(slack.channel)
     start(anthropic_api_key=None)
+    kai.join(slack.channel)
     slack.meeting()
     first = kai.say(kai.dm, "REQ-001")
     kai.say(kai.dm, "@Countersign mine")
@@ -78,6 +78,11 @@ def test_a_dm_is_one_conversation_that_never_counts_as_a_channel(slack, start, a
         assert runs.all_channels(session) == list(runs.first_starters(session, [])) == [slack.channel.id]
     assert "directmessage" not in kai.open_home().words
 
+    kai.click(answer, "Approve")
+    answered(slack, kai, "Approved by")
+    kai.command(kai.dm, "/countersign ask ACT-001")
+    answered(slack, kai, "💬 ACT-001")
+
 
 def test_a_dm_takes_no_meeting_no_channels_command_and_no_question_of_a_stranger(slack, bot, asked, claude):
     ana = slack.ana
@@ -88,6 +93,8 @@ def test_a_dm_takes_no_meeting_no_channels_command_and_no_question_of_a_stranger
     for line in ("/standup join", "/countersign digest", "/ship a change"):
         ana.command(ana.dm, line)
     assert ["That is about one channel" in one.words for one in ana.ephemerals] == [True] * 3
+    ana.shortcut(ana.dms[2], "read_transcript")
+    slack.told(ana, "That needs a channel")
     ana.command(ana.dm, "/countersign messages off")
     slack.told(ana, "I send you no messages")
     assert claude.requests == []
@@ -184,6 +191,7 @@ def test_each_person_has_a_days_questions_and_a_guest_has_fewer(slack, start, as
     slack.told(slack.ana, "I answer 2 questions of yours in 24 hours")
 
 
+@pytest.mark.long
 def test_what_was_written_while_the_bot_was_down_is_answered_once(slack, start, asked, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "bot")
     monkeypatch.setattr(missed_events, "DIRECTS", 1)
@@ -206,6 +214,7 @@ def test_what_was_written_while_the_bot_was_down_is_answered_once(slack, start, 
     assert restart() == ["REQ-001", "mine", "open"]
 
 
+@pytest.mark.long
 def test_an_app_that_can_not_list_its_dms_still_catches_up_on_channels(slack, start, asked):
     slack.workspace.scopes.discard("im:read")
     start(anthropic_api_key=None)
