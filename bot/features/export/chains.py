@@ -90,7 +90,13 @@ def chains_of(service: Service) -> Chains:
             ours |= {chain.head.id: chain for chain in _through(service, project, names)}
         found += ours.values()
     found.sort(key=lambda one: (-one.head.meeting.date.toordinal(), -one.head.meeting.run, one.head.kind))
-    return Chains(tuple(project.name for project in service.projects), found, whole)
+    return Chains(project_titles(service), found, whole)
+
+
+def project_titles(service: Service) -> tuple[str, ...]:
+    """Return what people call the viewer's projects. A lone channel's goes by its name, and not its id."""
+    names = service.channel_names([one.name for one in service.projects if one.name in one.own])
+    return tuple(f"#{names[one.name]}" if one.name in names else one.name for one in service.projects)
 
 
 def _beginnings(service: Service, project: ProjectView) -> Sequence[str]:

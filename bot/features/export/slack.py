@@ -10,6 +10,7 @@ from typing import Literal
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
 from bot.events.handlers import Event, NotYet
+from bot.features.export.chains import project_titles
 from bot.features.export.formats import FORMATS
 from bot.features.export.tables import APPROVED
 from bot.repeat import logging_failure
@@ -80,7 +81,8 @@ def _send(services: SlackServices, key: str, asked: ExportRequest, ending: str) 
 
 
 def _file_name(service: Service, today: dt.date, ending: str) -> str:
-    project = re.findall(r"\w+", service.projects[0].name)[:6] if len(service.projects) == 1 else []
+    titles = project_titles(service)
+    project = re.findall(r"\w+", titles[0])[:6] if len(titles) == 1 else []
     return f"{'-'.join((*project, 'records', str(today)))}.{ending}"
 
 

@@ -23,6 +23,7 @@ def test_only_the_person_gets_the_files_once_and_the_terminal_has_the_same(slack
     slack.bo.command(slack.channel, "/countersign export")
     slack.wait(lambda: len(files_of(slack.bo)) == 3)
     page, table, listed = (slack.bo.open_file(message).decode() for message in files_of(slack.bo))
+    assert "<title>#product: " in page
     assert all(TIMELY in text and AUDITED not in text for text in (page, table, listed))
     assert [(one["id"], one["approved_by"]) for one in json.loads(listed)] == [("REQ-001", "Ana Ruiz")]
     assert len(slack.calls("files.completeUploadExternal")) == 3
