@@ -15,7 +15,7 @@ class AgentQuestion(Record, frozen=True):
     """The name of the person for whom the agent works."""
 
     def card(self) -> Card:
-        return Card(self.text)
+        return Card(" ".join(self.text.split()))
 
     def forgotten(self) -> Self:
         return self.__class__(text="Forgotten question", sender="")

@@ -80,11 +80,15 @@ def _send(service: Service, request: AgentRequest) -> Outcome:
 
 def _channel(service: Service, name: str) -> str:
     """Return the one channel of the viewer's that is meant. It never guesses, as some have guests."""
-    own = service.channel_names([channel for project in service.projects for channel in project.own])
+    # With those of the configuration, as a new project has no record to be listed by.
+    configured = (
+        one for project in service.engine.settings.config.projects.values() for one in project.channels
+    )
+    own = service.channel_names({*configured, *service.visibility.joined})
     meant = [id for id in own if not name or name.removeprefix("#") in (id, own[id])]
     if len(meant) == 1:
         return meant[0]
     if not own:
-        raise Misuse("Nothing was sent: the person you work for is in no channel that has records.")
+        raise Misuse("Nothing was sent: the person you work for is in no project's channel.")
     choices = ", ".join(sorted(id if own[id] == id else f"#{own[id]} ({id})" for id in own))
     raise Misuse(f"Nothing was sent. Ask the person you work for which channel it is for: {choices}.")
