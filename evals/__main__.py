@@ -109,6 +109,29 @@ def matching(
     _print_scores(lambda: report(folder, only, settings))
 
 
+@app.command()
+def questions(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            exists=True,
+            file_okay=False,
+            show_default=False,
+            help="project.yaml and questions.yaml, if not ours.",
+        ),
+    ] = Path(__file__).parent / "questions" / "data",
+    live: Live = False,
+    only: Annotated[list[int] | None, typer.Option(help="Ask only this one's conversation.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="How many conversations run side by side.")] = 8,
+    answers: Annotated[Path, typer.Option(dir_okay=False, help="Gets each answer.")] = Path("answers.md"),
+) -> None:
+    """Ask the bot about a made-up project, in the local workspace, and score its answers and proposals."""
+    from evals.questions.report import report
+
+    settings = _settings(live)
+    _print_scores(lambda: report(folder, only or (), jobs, answers, settings))
+
+
 @app.command("live")
 def live_tier(
     only: Annotated[list[str] | None, typer.Option(help="Any of extraction,golden,review.")] = None,

@@ -1,0 +1,1 @@
+"""Asks the bot questions about a made-up project, in the local workspace, and scores its answers."""
