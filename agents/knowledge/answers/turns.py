@@ -38,10 +38,11 @@ class Earlier:
 
     @classmethod
     def of(cls, inquiry: Inquiry, memory: Memory) -> Self:
-        meetings, turns = [], []
+        # A DM's memory has no meeting, although one of its threads may be about one.
+        meetings = [id for id in inquiry.follows if not id.startswith(f"{Inquiry.prefix}-")]
+        turns = []
         for entry in filter(None, map(memory.entry, inquiry.follows)):
             if not isinstance(asked := entry.record, Inquiry):
-                meetings.append(entry.id)
                 continue
             made = (one.record for one in memory.of_run(entry.origin.run) if one.state != "rejected")
             reply = next((one for one in made if isinstance(one, Bulletin)), None)

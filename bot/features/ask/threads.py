@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from agents.records.answer import Answer
 from agents.records.inquiry import Inquiry
 from agents.records.item import Item
 from agents.records.meeting import Meeting
+from agents.records.suggestion import Suggestion
 from agents.text import terms
 from agents.text.record_ids import is_named
 from agents.text.relevance import stem
@@ -52,10 +54,24 @@ def is_conversation(engine: Engine, channel: str, thread: str) -> bool:
 
 
 def meeting_of(engine: Engine, channel: str, thread: str) -> RecordRow | None:
-    """Return the thread's latest meeting."""
+    """Return the thread's latest meeting. A suggestion counts only in a thread that it began."""
     kinds = [name for name, kind in engine.routing.kinds.items() if issubclass(kind, Meeting)]
     with engine.database.read() as session:
-        return next(reversed(subjects(session, kinds, belongs(session, channel, thread))), None)
+        meetings = subjects(session, kinds, belongs(session, channel, thread))
+        held = [row for row in meetings if row.kind != Suggestion.kind]
+        return next(reversed(held or subjects(session, kinds, begins(session, channel, thread))), None)
+
+
+def has_asked_back(engine: Engine, channel: str, thread: str, user: str) -> bool:
+    """Return whether the bot's reply to the user's latest message to it in the thread was a question."""
+    with engine.database.read() as session:
+        asked = subjects(
+            session, [Inquiry.kind], belongs(session, channel, thread), RunRow.started_by == user
+        )
+    if not asked:
+        return False
+    with engine.view(asked[-1].run_id) as run:
+        return any(isinstance(one, Answer) and one.asks_back for one in map(run.read, run.records.values()))
 
 
 def names_a_record(run: Run, text: str) -> bool:

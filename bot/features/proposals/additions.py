@@ -45,7 +45,9 @@ def addition(asking: Asking, wanted: AddRequest, named_channel: str, number: int
 
     channel, where = asking.channel(named_channel, home.channel if home else None)
     name = asking.service.engine.frontend.name_of(asking.service.user)
-    (message,) = Transcript.of_message(name, asking.inquiry.question).cite([1])
+    # The latest may only be a reply to the bot, such as a channel's name.
+    said = max(asking.messages, key=lambda one: len(substance(one) & substance(item.text)))
+    (message,) = Transcript.of_message(name, said).cite([1])
     return Suggest(
         heading=heading,
         facts=(*facts, (f"Its evidence is {name}'s message, and no meeting's words: “{message.quote}”",)),

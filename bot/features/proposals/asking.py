@@ -59,6 +59,17 @@ class Asking:
     def today(self) -> dt.date:
         return self.inquiry.today or self.run.held
 
+    @property
+    def messages(self) -> list[str]:
+        """What the person has written in this conversation, latest first."""
+        earlier = (
+            select(RecordRow).where(RecordRow.name.in_(self.inquiry.follows)).order_by(RecordRow.id.desc())
+        )
+        with self.service.engine.database.read() as session:
+            rows = session.scalars(earlier).unique()
+            asked = [Inquiry.model_validate(row.body) for row in rows if row.kind == Inquiry.kind]
+        return [one.question for one in (self.inquiry, *asked) if one.by == self.inquiry.by]
+
     def find(self, id: str) -> Found:
         if not self.is_known(id):
             raise _absent(id)

@@ -103,8 +103,11 @@ def test_a_dm_takes_no_meeting_no_channels_command_and_no_question_of_a_stranger
     calls, stranger = len(claude.requests), slack.workspace.add_user("Sol")
     stranger.say(stranger.dm, "What was decided?")
     answered(slack, stranger, "Join your team's channel")
+    before = len(ana.dms)
     ana.say(ana.dm, "Thanks! :tada:")
+    ana.say(ana.dm, ":+1:")
     assert (asked(), len(claude.requests)) == ({}, calls)
+    assert not any("Here I cover" in one.words for one in ana.dms[before:])
 
 
 def test_only_a_reply_that_names_a_record_or_repeats_an_item_is_read(slack, thread, asked, claude, database):

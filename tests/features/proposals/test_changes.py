@@ -4,7 +4,7 @@ import datetime as dt
 
 from sqlalchemy import select
 
-from bot.store.tables import InboxRow
+from bot.store.tables import InboxRow, RecordRow
 from tests.support.meeting import AUDITED, MIGRATION, POSTGRES, TIMELY
 from tests.support.proposals import DM
 from tests.support.runs import Driver
@@ -134,3 +134,19 @@ def test_ship_asks_for_one_plan_in_the_records_channel(office, meeting, tmp_path
         (request,) = session.scalars(select(InboxRow.body))
     assert '"words":"REQ-001"' in request
     assert office.channels["product"] in request
+
+
+def test_an_addition_quotes_the_message_that_said_it_and_not_the_reply_to_a_question(office, meeting):
+    office.model.calls = [("answer", {"ask_back": "Which channel is that for?"})]
+    rows = office.asks("Ana", DM, "We also agreed to drop IE").rows(RecordRow)
+    (first,) = (row.name for row in rows if row.kind == "inquiry")
+    add = [{"kind": "decision", "text": "Drop IE."}]
+    card = office.asks("Ana", DM, "#design", follows=(first,), add=add, channel="design")
+    assert card.lines[-1].endswith("“We also agreed to drop IE”")
+
+
+def test_a_reply_under_an_owners_message_in_a_dm_is_about_that_meeting(office, meeting):
+    office.asks("Bo", DM, "What came of it?", follows=("MTG-001",))
+    assert "It is the thread of MTG-001." in office.model.last.user
+    office.asks("Dee", DM, "What came of it?", follows=("MTG-001",))
+    assert POSTGRES not in office.model.last.user

@@ -31,13 +31,18 @@ def on_message(services: SlackServices, event: Payload, bot: str) -> None:
 def _on_reply(services: SlackServices, event: Payload, bot: str) -> None:
     engine, channel, thread = services.engine, event["channel"], event["thread_ts"]
     text = event.get("text", "")
-    if meeting := threads.meeting_of(engine, channel, thread):
+    for_another = re.match(r"\s*<[@!]", text)
+    if services.inbox.has(thread_reply_key(channel, event["ts"])):
+        return  # The thread's own run has taken it.
+    if not for_another and threads.has_asked_back(engine, channel, thread, event["user"]):
+        _store(services, event, bot)
+    elif meeting := threads.meeting_of(engine, channel, thread):
         words = b.unescape(text)
         with engine.view(meeting.run_id) as run:
             meant = threads.names_a_record(run, words) or threads.items_repeated(run, words)
-        if meant and not services.inbox.has(thread_reply_key(channel, event["ts"])):
+        if meant:
             _store(services, event, bot)
-    elif not re.match(r"\s*<[@!]", text):  # That is addressed to someone else.
+    elif not for_another:
         # In this order, as the question stops waiting only after its run has begun.
         waits = services.inbox.is_waiting(mention_key(channel, thread))
         if waits or threads.is_conversation(engine, channel, thread):

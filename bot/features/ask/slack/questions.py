@@ -27,7 +27,7 @@ from bot.store.runs import is_direct
 USAGE = "Put your question after it, as in: /countersign ask How long do we keep logs?"
 NO_FILES = "I open no files here. To have a transcript read, drop it in a channel that I am in."
 EMOJI = r"(?<!\w):[\w+-]+:"
-GREETING = r"(?i)\W*(help|hi|hello|hey)?\W*"
+GREETING = r"(?i)\W*((help|hi|hello|hey)\W*)?"
 THANKS = r"(?i)\W*(thanks|thank you|thx|cheers)\W*"
 
 
@@ -77,9 +77,10 @@ def _on_question(services: SlackServices, key: str, asked: QuestionAsked) -> Non
         return
     question = " ".join(plain_text(services, asked.words).split())
     bare, direct = re.sub(EMOJI, "", question), is_direct(asked.channel)
+    is_reaction = not re.search(r"\w", bare) and (asked.follow_up or bare != question)
     if direct and asked.files:
         _tell(services, key, asked, b.notice(NO_FILES))
-    elif asked.ts and (re.fullmatch(THANKS, bare) or (asked.follow_up and not re.search(r"\w", bare))):
+    elif asked.ts and (re.fullmatch(THANKS, bare) or is_reaction):
         return
     elif asked.ts and re.fullmatch(GREETING, bare):
         _tell(services, key, asked, direct_greeting(services) if direct else help_message(services))
