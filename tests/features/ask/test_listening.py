@@ -78,7 +78,7 @@ def test_a_dm_is_one_conversation_that_never_counts_as_a_channel(slack, start, a
         assert runs.all_channels(session) == list(runs.first_starters(session, [])) == [slack.channel.id]
     assert "directmessage" not in kai.open_home().words
 
-    kai.click(answer, "Approve")
+    kai.click(answer, "Approve answer")
     answered(slack, kai, "Approved by")
     kai.command(kai.dm, "/countersign ask ACT-001")
     answered(slack, kai, "💬 ACT-001")
