@@ -17,7 +17,8 @@ from bot.service import Service
 from bot.text import printable, without_formulas
 
 APPROVED = ListRecords(status="approved")
-_MONTHS = "|".join((*calendar.month_name[1:], "sept", *calendar.month_abbr[1:]))
+# Each once: with May twice, the time to match would double with each May in a cell.
+_MONTHS = "|".join(dict.fromkeys((*calendar.month_name[1:], "sept", *calendar.month_abbr[1:])))
 # No date has a part of three digits, so DEC-001 is safe, but DEC-2024 is not.
 _VALUE = re.compile(
     rf"true|false|(?=.*\d)(?:[\W\d]|(?<=\d)[et](?=[-+\d])|[ap]m\b|(?:{_MONTHS})(?!-\d{{3}}$))+", re.IGNORECASE

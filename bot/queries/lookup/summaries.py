@@ -11,7 +11,9 @@ from agents.interfaces.memory import REPLACING, Origin
 from agents.interfaces.search import searchable_text, without_borrowed_words
 from agents.records import Person
 from agents.records.minutes import Action
+from agents.records.transcript import masked_quotes
 from agents.reports.work import BUILT_ON, AnyEntry
+from agents.text.credentials import masked
 from bot.engine.core import Engine
 from bot.queries.lookup import columns
 from bot.queries.memory import ProjectMemory
@@ -32,7 +34,10 @@ INVERSE = {
 def summaries(
     engine: Engine, memory: ProjectMemory, project: str, entries: Sequence[AnyEntry], in_full: bool
 ) -> list[Summary]:
-    """Return a summary of each entry, but for any that has been erased since it was read."""
+    """Return a summary of each entry, but for any that has been erased since it was read.
+
+    Its words are masked as Slack's blocks are, since a record may be older than the rule for its credential.
+    """
     ends = {end for entry in entries for link in entry.links for end in (link.source, link.target)}
     query = (
         select(RecordRow.name, columns.status, columns.priority)
@@ -63,7 +68,7 @@ def summaries(
         return Summary(
             id=entry.id,
             kind=record.kind,
-            text=text,
+            text=masked(text),
             status=status,
             project=project,
             meeting=occurrence(entry.origin),
@@ -79,7 +84,7 @@ def summaries(
             marks=marks_of(entry, successors, closures),
             later=(*successors, *closures),
             details=details,
-            evidence=record.evidence,
+            evidence=masked_quotes(record.evidence),
             links=links,
         )
 
@@ -89,7 +94,7 @@ def summaries(
 def occurrence(origin: Origin) -> Occurrence:
     return Occurrence(
         id=origin.id,
-        title=origin.title,
+        title=masked(origin.title),
         date=origin.date,
         channel=origin.channel or "",
         run=origin.run,

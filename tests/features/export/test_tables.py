@@ -6,9 +6,11 @@ import json
 
 import pytest
 
+from agents.text.credentials import MASK
 from bot.cli.terminal import service_for
 from bot.features.export.formats import FORMATS
 from bot.service import project_service
+from tests.features.documents.test_checking import TOKEN
 
 
 def exported(service, ending):
@@ -99,3 +101,15 @@ def test_a_channel_gets_only_what_it_may_see_and_the_data_folder_all_of_its_proj
     engine.frontend.with_guests, engine.frontend.private = set(), {"C2"}
     assert seen(service_for(engine, "C1")) == ["Ours"]
     assert {"Ours", "Theirs"} <= set(seen(project_service(engine, "app"))) <= {"Ours", "Theirs", "REQ-002"}
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_a_credential_that_was_stored_before_its_rule_is_masked_as_in_slack(past, service, ending):
+    past.decision(past.meeting(f"Rotating {TOKEN}"), f"Deploy with {TOKEN} for now.")
+    text = exported(service, ending)
+    assert f"Deploy with {MASK} for now." in text and TOKEN[:20] not in text
+
+
+def test_a_cell_that_almost_reads_as_a_date_takes_no_longer(past, service):
+    past.decision(past.meeting(), text := f"1 {'May ' * 40}or never.")
+    assert rows(service)[1][2] == text
