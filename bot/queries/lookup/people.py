@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, select
 
+from agents.interfaces.memory import named_outside_slack
 from agents.records import Person
 from agents.records.minutes import Action
 from agents.text.terms import folded
@@ -40,6 +41,7 @@ class Owner:
 def owner_named(views: Sequence[ProjectView], name: str, me: Person) -> Owner:
     """Return the one person whose name has all of these words. Raise Misuse if it fits several."""
     if name.strip().casefold() in ME:
+        require_known(me)
         return Owner(me)
     known, spoken = _people(views)
     if given := _USER.fullmatch(name.strip()):
@@ -61,6 +63,12 @@ def owner_named(views: Sequence[ProjectView], name: str, me: Person) -> Owner:
         listed = sorted(f"{one.name} ({one.user})" if one.user else one.name for one in found)
         raise Misuse(f"“{name}” fits {len(found)} people: {', '.join(listed)}. Say which.")
     return Owner(found[0] if found else Person(name=name.strip()), tuple(fitting))
+
+
+def require_known(viewer: Person) -> None:
+    """Raise Misuse for whoever has the data folder. They are nobody in Slack, so "none" would be untrue."""
+    if named_outside_slack(viewer.user or ""):
+        raise Misuse("I can't tell who you are from here. List the actions by their owner's name.")
 
 
 def _people(views: Sequence[ProjectView]) -> tuple[dict[str, list[str]], set[str]]:

@@ -35,7 +35,7 @@ from bot.queries.lookup import columns, matches
 from bot.queries.lookup.fates import Fates
 from bot.queries.lookup.filters import Filters, filters
 from bot.queries.lookup.history import history
-from bot.queries.lookup.people import owner_named
+from bot.queries.lookup.people import owner_named, require_known
 from bot.queries.lookup.project_view import ProjectView, is_record, within
 from bot.queries.lookup.summaries import occurrence
 from bot.queries.lookup.thread_links import ThreadLinks
@@ -118,6 +118,7 @@ class ViewerLookup:
         return self._with_links(_merged([matches.look_up(view, asked.name) for view in self._views]))
 
     def waiting_for_me(self, asked: arguments.WaitingForMe) -> Waiting:
+        require_known(self._me)
         own = {channel: view for view in self._views for channel in view.own}
         readable = [channel for view in self._views for channel in view.readable]
         waiting = waits(self._engine.routing, [channel for channel in own if self._may_approve(channel)])

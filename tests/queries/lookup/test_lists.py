@@ -10,6 +10,7 @@ from agents.records.minutes import Action, Closure, Question
 from agents.records.requirement import Priority
 from agents.tools import Misuse
 from bot.cli.terminal import service_for
+from bot.service import project_service
 from bot.store.tables import RecordRow
 
 pytestmark = pytest.mark.both_databases
@@ -198,6 +199,16 @@ def test_what_waits_for_me_is_my_open_actions_and_the_cards_that_i_can_decide_on
         1,
     )
     assert service_for(engine, None, "ana").lookup.waiting_for_me(WaitingForMe()).total == 2
+
+
+def test_whoever_has_the_data_folder_is_not_told_that_nothing_is_theirs(engine, past):
+    action(past, past.meeting())
+    lookup = project_service(engine, "app").lookup
+    with pytest.raises(Misuse, match="who you are"):
+        lookup.list_records(ListRecords(owner="me"))
+    with pytest.raises(Misuse, match="who you are"):
+        lookup.waiting_for_me(WaitingForMe())
+    assert lookup.list_records(ListRecords(owner="Ana")).total == 1
 
 
 def test_another_channel_gets_only_the_approvals_of_a_records_history(engine, past):
