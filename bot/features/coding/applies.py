@@ -11,8 +11,9 @@ from agents.base import Failure
 from agents.interfaces.lookup import Arguments, SearchRecord
 from agents.interfaces.lookup_results import Document, Summary
 from agents.interfaces.memory import Entry
+from agents.records.adr import Adr
 from agents.records.item import Item
-from agents.reports.bearing import FILES_SOUGHT, SOUGHT_LENGTH, in_words, nearest_in_force
+from agents.reports.bearing import FILES_SOUGHT, KINDS, SOUGHT_LENGTH, in_words, nearest_in_force
 from agents.tools import Misuse
 from bot.queries.built_files import BuiltFiles
 from bot.queries.lookup.project_view import ProjectView, within
@@ -23,6 +24,9 @@ MOST_RECORDS = 20
 MOST_FILES = 100
 SOME = "These are the likeliest matches, and some may not apply. list_records lists all that is in force."
 BEHIND = "Some records or documents are not indexed yet, so one that applies may be missing."
+
+_BINDING = (Adr.kind, *(kind.kind for kind in KINDS))
+"""Approved minutes and plans are in force too, but they tell of options that nobody has to follow."""
 
 Tie = tuple[Entry[Item], str]
 
@@ -103,7 +107,7 @@ def _ties(project: ProjectView, paths: Sequence[str]) -> Iterator[Tie]:
 
 def _in_force(found: Sequence[tuple[Summary, str]]) -> tuple[Bearing, ...]:
     """Return once each the records that are in force, with all the ways in which they were found."""
-    first = {one.id: one for one, _ in found if one.status == "in force"}
+    first = {one.id: one for one, _ in found if one.status == "in force" and one.kind in _BINDING}
     return tuple(
         Bearing(record=record, because=tuple(dict.fromkeys(why for one, why in found if one.id == id)))
         for id, record in first.items()

@@ -2,8 +2,11 @@
 
 import pytest
 
+from agents.interfaces.lookup import SearchRecord
+from agents.records.minutes import Minutes
 from agents.records.requirement import Requirement
 from agents.tools import Misuse
+from bot.cli.terminal import service_for
 from tests.features.builds import conftest as builds
 from tests.features.builds.merging import NO_FLOATS, PATH, agrees, decision, drafts, merges
 from tests.features.coding.calls import call
@@ -33,6 +36,14 @@ def test_it_gives_only_what_is_in_force_and_may_be_seen_with_no_model_call(team_
     assert len(team.claude.requests) == calls
     with pytest.raises(Misuse, match="Give a task"):
         applies(team, task=" ")
+
+
+def test_a_meetings_minutes_are_not_given_as_something_to_follow(engine, past):
+    meeting, service, task = past.meeting(), service_for(engine, "C1"), "Store amounts as floats"
+    decided = past.decision(meeting, NO_FLOATS)
+    minutes = past.add(meeting, Minutes(summary="We weighed storing amounts as floats."), "minutes")
+    assert minutes in [one.id for one in service.lookup.search(SearchRecord(query=task)).records]
+    assert [one.record.id for one in call(service, "what_applies", task=task).records] == [decided]
 
 
 def test_records_that_merges_and_tests_tie_to_the_files_come_first(team_with, coder):
