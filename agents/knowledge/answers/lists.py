@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from agents.interfaces.lookup import ListRecords, WaitingForMe
+from agents.interfaces.lookup import ListRecords, Lookup, WaitingForMe
 from agents.interfaces.lookup_results import Listing, Summary
 from agents.knowledge.answers.reading import Reading
 from agents.knowledge.answers.sources import cite, cite_meeting, in_brackets, particulars
 from agents.records import Fact, Section
 from agents.text import clipped, counted, day
 
-MOST_LISTED = 50
+MOST_LISTED, MINOR_LISTED = 50, 3
 MAX_TEXT = 160
 NONE: tuple[Fact, ...] = (("None.",),)
 
@@ -20,8 +20,27 @@ def listed(reading: Reading, query: ListRecords) -> Section:
     return _section(reading, listing)
 
 
+def with_minor(reading: Reading, query: ListRecords) -> list[Section]:
+    """Return the list, and then the latest of the minor points that it leaves out."""
+    minor = left_out(reading.lookup, query, MINOR_LISTED)
+    for one in minor:
+        reading.add(one)
+    return [listed(reading, query), *(_section(reading, one) for one in minor)]
+
+
+def left_out(lookup: Lookup, query: ListRecords, size: int = 0) -> list[Listing]:
+    """Return the minor actions and questions that an open list omits, without which its "none" misleads."""
+    if query.status != "open" or query.owner or query.weight or query.priority or query.page > 1:
+        return []
+    asked = query.kind or ("action" if query.due else "")
+    kinds = (kind for kind in ("action", "question") if asked in (kind, ""))
+    minor = (query.model_copy(update={"kind": kind, "status": "only said"}) for kind in kinds)
+    return [listing for one in minor if (listing := lookup.list_records(one, size)).total]
+
+
 def counts(reading: Reading, queries: Sequence[ListRecords]) -> Section:
-    listings = (reading.lookup.list_records(query, size=0) for query in queries)
+    lookup = reading.lookup
+    listings = (one for query in queries for one in (lookup.list_records(query, 0), *left_out(lookup, query)))
     return Section(title="Count", facts=tuple((f"{one.title}: {one.total:,}",) for one in listings))
 
 

@@ -49,7 +49,7 @@ def to_keyword(reading: Reading, question: str) -> Body | None:
         case "mine":
             return Body(sections=lists.waiting(reading))
         case "open":
-            return Body(sections=[lists.listed(reading, ListRecords(status="open"))])
+            return Body(sections=lists.with_minor(reading, ListRecords(status="open")))
         case "status":
             return Body(sections=[lists.counts(reading, STATUS)])
     return _named(reading, word.upper()) if re.fullmatch(ID, word) else None

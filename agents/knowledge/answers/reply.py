@@ -55,7 +55,7 @@ class Replying:
             drawn = [
                 *(lists.waiting(reading) if reply.waiting_for_me else ()),
                 *([lists.counts(reading, reply.counts[:COUNTS])] if reply.counts else ()),
-                *(lists.listed(reading, query) for query in reply.lists[:LISTS]),
+                *(one for query in reply.lists[:LISTS] for one in lists.with_minor(reading, query)),
             ]
         remark = self._remark(reply)
         offered = [(one.text, reading.cited(one.sources)[:CITED]) for one in reply.statements]

@@ -69,7 +69,7 @@ class Drafter:
         if not found.approved:
             effect = f"{found.id} still needs approving after that."
         elif assigns:
-            effect = f"If its owner applies this and is no approver, {found.id} needs approving again."
+            effect = f"{found.id} stays approved only if an approver applies this."
         else:
             effect = f"{found.id} then needs approving again, in its thread."
         return (Assign if assigns else Edit)(

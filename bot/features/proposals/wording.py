@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Iterator
 
 from agents.records import Fact, Person
+from agents.records.minutes import Action
 from agents.records.transcript import Evidence, masked_quotes
 from agents.text import clipped, clock, day
 from bot.features.proposals.asking import Found
@@ -37,7 +38,10 @@ def spelled_value(name: str, value: object) -> str:
 def before_and_after(found: Found, name: str, value: object) -> Fact:
     suggested = (note.suggestion(name) for note in found.view.notes.values())
     was = getattr(found.record, name) or next(filter(None, suggested), None)
-    return (f"{LABELS[name]}: {spelled_value(name, was)} → {spelled_value(name, value)}",)
+    before = spelled_value(name, was)
+    if name == "due" and not was and isinstance(found.record, Action) and found.record.due_said:
+        before = f"“{found.record.due_said}”"
+    return (f"{LABELS[name]}: {before} → {spelled_value(name, value)}",)
 
 
 def quotes(evidence: Iterable[Evidence]) -> Iterator[Fact]:

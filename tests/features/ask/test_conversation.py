@@ -163,3 +163,15 @@ def test_mine_open_status_and_an_id_need_no_model(team, key):
     assert f"“{LOGS}” — Ana Ruiz" in one.sources[0]
     assert ask(team, "REQ-009").answer.sections == ()
     assert team.asked("answer") == []
+
+
+def test_no_open_questions_is_not_all_that_is_said_when_a_minor_one_was_left_open(team, recall):
+    recall.minor = {WHO_PAYS}
+    team.meets(LOGS, WHO_PAYS)
+    minor = [f"QST-001 {WHO_PAYS} · only said (not approved)"]
+    reply = call("answer", lists=[{"kind": "question", "status": "open"}])
+    assert converse(team, "Are there any open questions?", reply).lines == [["None."], minor]
+    assert ask(team, "open").lines == [["None."], minor]
+    assert "Questions (only said): 1" in ask(team, "status").lines[0]
+    reply = call("answer", lists=[{"kind": "action", "status": "open"}])
+    assert converse(team, "And actions?", reply).lines == [["None."]]

@@ -1,12 +1,16 @@
 """`/countersign list`."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from agents.interfaces.lookup import ListRecords
 from bot.engine.run import Refused
 from bot.features.ask.slack import listing
 from bot.features.ask.slack.listing import query_in
+from bot.slack.commands import Command
 from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, TIMELY
+from tests.support.memory import WHO_PAYS
 
 
 @pytest.mark.parametrize(
@@ -48,3 +52,16 @@ def test_a_list_is_private_exact_paged_and_limited_to_its_viewer(slack, thread, 
     assert listed("", stranger, stranger.dm).words.endswith(": none.")
     assert "MTG-009" in listed("MTG-009").words
     assert len(claude.requests) == calls
+
+
+def test_an_open_list_says_that_it_leaves_out_smaller_points(team, recall):
+    recall.minor = {WHO_PAYS}
+    team.meets(WHO_PAYS)
+    services = SimpleNamespace(service=lambda user, channel: team.service(channel, user))
+
+    def listed(words):
+        return str(listing.on_command(services, Command("/countersign", "C1", "ana", "", words)).blocks)
+
+    assert "Not listed: 1 smaller point. See: /countersign list only said" in listed("open questions")
+    assert WHO_PAYS in listed("only said")
+    assert "Not listed" not in listed("open actions")

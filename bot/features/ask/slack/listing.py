@@ -5,8 +5,9 @@ from typing import get_args
 
 from agents.interfaces.lookup import Kind, ListRecords, StatusFilter
 from agents.interfaces.lookup_results import Listing
-from agents.knowledge.answers.lists import line
+from agents.knowledge.answers.lists import left_out, line
 from agents.records import Section
+from agents.text import counted
 from agents.tools import Misuse
 from bot.engine.run import Refused
 from bot.slack import blocks as b
@@ -39,11 +40,16 @@ USAGE = (
 
 def on_command(services: SlackServices, command: Command) -> Message:
     lookup = services.service(command.user, command.channel).lookup
+    query = query_in(command.text)
     try:
-        listing = lookup.list_records(query_in(command.text), PAGE)
+        listing = lookup.list_records(query, PAGE)
     except Misuse as why:
         raise Refused(str(why)) from None
-    return _drawn(listing, command.text, with_project=len(lookup.projects) > 1)
+    drawn = _drawn(listing, command.text, with_project=len(lookup.projects) > 1)
+    if minor := sum(one.total for one in left_out(lookup, query)):
+        note = f"Not listed: {counted(minor, 'smaller point')}. See: {COMMAND} list only said"
+        return Message(drawn.summary, [*drawn.blocks, b.context(b.plain(note))])
+    return drawn
 
 
 def query_in(text: str) -> ListRecords:
