@@ -1,9 +1,10 @@
 """What a thread is about, and which of a meeting's items a reply points at. No model decides either."""
 
+import math
 import re
 from collections.abc import Mapping
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from agents.records.answer import Answer
@@ -18,7 +19,7 @@ from bot.engine.core import Engine
 from bot.engine.run import Run
 from bot.events.requests import mention_key
 from bot.store.runs import is_direct
-from bot.store.tables import IntentRow, RecordRow, RunRow
+from bot.store.tables import IntentRow, RecordRow, RevisionRow, RunRow
 
 SHARED_WORDS = 3
 """The fewest words, besides fillers, that a reply must share with an item that has as many."""
@@ -62,7 +63,7 @@ def meeting_of(engine: Engine, channel: str, thread: str) -> RecordRow | None:
         return next(reversed(held or subjects(session, kinds, begins(session, channel, thread))), None)
 
 
-def has_asked_back(engine: Engine, channel: str, thread: str, user: str) -> bool:
+def has_asked_back(engine: Engine, channel: str, thread: str, user: str, at: float) -> bool:
     """Return whether the bot's reply to the user's latest message to it in the thread was a question."""
     with engine.database.read() as session:
         asked = subjects(
@@ -71,7 +72,7 @@ def has_asked_back(engine: Engine, channel: str, thread: str, user: str) -> bool
     if not asked:
         return False
     with engine.view(asked[-1].run_id) as run:
-        return any(isinstance(one, Answer) and one.asks_back for one in map(run.read, run.records.values()))
+        return any(isinstance(one, Answer) and one.asks_back for one in map(run.read, _made_by(run, at)))
 
 
 def names_a_record(run: Run, text: str) -> bool:
@@ -84,11 +85,9 @@ def names_a_record(run: Run, text: str) -> bool:
     return not prefixes.isdisjoint(typed) or any(is_named(place.key, text) for place in run.places.values())
 
 
-def items_repeated(run: Run, text: str) -> tuple[str, ...]:
+def items_repeated(run: Run, text: str, at: float = math.inf) -> tuple[str, ...]:
     """Return the ids of the run's items whose lines the text unmistakably repeats."""
-    records = {
-        row.name: run.read(row) for row in run.records.values() if row.state not in ("retired", "aside")
-    }
+    records = {row.name: run.read(row) for row in _made_by(run, at) if row.state not in ("retired", "aside")}
     return lines_repeated({name: one.text for name, one in records.items() if isinstance(one, Item)}, text)
 
 
@@ -101,6 +100,14 @@ def lines_repeated(lines: Mapping[str, str], text: str) -> tuple[str, ...]:
         if count >= max(SHARED_WORDS, MOST * min(len(said), len(words))) or count == len(words) > 1:
             shared[key] = count
     return tuple(key for key, count in shared.items() if count == max(shared.values()))
+
+
+def _made_by(run: Run, at: float) -> list[RecordRow]:
+    """Return the records that the run had at a moment, as catching up sees old replies a second time."""
+    made = select(RevisionRow.record_id, func.min(RevisionRow.at)).join(RecordRow)
+    made = made.where(RecordRow.run_id == run.row.id).group_by(RevisionRow.record_id)
+    later = {id for id, first in run.session.execute(made) if first > at}
+    return [row for row in run.records.values() if row.id not in later]
 
 
 def _words(text: str) -> set[str]:

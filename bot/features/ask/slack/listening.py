@@ -30,16 +30,16 @@ def on_message(services: SlackServices, event: Payload, bot: str) -> None:
 
 def _on_reply(services: SlackServices, event: Payload, bot: str) -> None:
     engine, channel, thread = services.engine, event["channel"], event["thread_ts"]
-    text = event.get("text", "")
+    text, at = event.get("text", ""), float(event["ts"])
     for_another = re.match(r"\s*<[@!]", text)
     if services.inbox.has(thread_reply_key(channel, event["ts"])):
         return  # The thread's own run has taken it.
-    if not for_another and threads.has_asked_back(engine, channel, thread, event["user"]):
+    if not for_another and threads.has_asked_back(engine, channel, thread, event["user"], at):
         _store(services, event, bot)
     elif meeting := threads.meeting_of(engine, channel, thread):
         words = b.unescape(text)
         with engine.view(meeting.run_id) as run:
-            meant = threads.names_a_record(run, words) or threads.items_repeated(run, words)
+            meant = threads.names_a_record(run, words) or threads.items_repeated(run, words, at)
         if meant:
             _store(services, event, bot)
     elif not for_another:
