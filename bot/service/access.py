@@ -113,9 +113,13 @@ class Access:
         """Return whether the viewer is an approver there, for actions that others may take in part."""
         return self._membership.may_approve(self.user, channel or self.channel)
 
+    @property
+    def is_guest(self) -> bool:
+        return self._membership.is_guest(self.user)
+
     def may_suggest(self, channel: str | None = None) -> bool:
         """Return whether the viewer may put words on a card, which only an approver's click acts on."""
-        return not self._membership.is_guest(self.user) or self.may_approve(channel)
+        return not self.is_guest or self.may_approve(channel)
 
     @cached_property
     def visibility(self) -> Visibility:
@@ -139,7 +143,7 @@ class Access:
     @cached_property
     def projects(self) -> list[ProjectView]:
         """What the viewer's channel may see or, with none, what the channels that they are now in may."""
-        engine, guest = self.engine, self._membership.is_guest(self.user)
+        engine, guest = self.engine, self.is_guest
         if channel := self.viewer.channel:
             named = (name for name, one in engine.settings.config.projects.items() if channel in one.channels)
             joined = {next(named, channel): [channel]}
@@ -186,6 +190,6 @@ class Access:
 
     def _readable_in(self, channel: str) -> tuple[str, ...]:
         # The cached list of the channel's members may be from before this guest joined.
-        if len(self.engine.settings.project(channel).channels) == 1 or self._membership.is_guest(self.user):
+        if len(self.engine.settings.project(channel).channels) == 1 or self.is_guest:
             return (channel,)
         return privacy.readable_in(self.engine, channel)

@@ -101,7 +101,7 @@ class Service(Access):
     @cached_property
     def documents(self) -> ProjectDocuments:
         """The ADRs and other documents of the project's repositories, unless a guest would see them."""
-        return ProjectDocuments(self.engine, self.channel, self._membership.is_guest(self.user))
+        return ProjectDocuments(self.engine, self.channel, self.is_guest)
 
     def search(self, name: str) -> list[Entry[Record]]:
         """Return the records that go by a name, such as REQ-007, TASK-12, ADR-0004 or #12."""

@@ -446,10 +446,11 @@ def test_the_lookup_tools_cover_a_channel_or_else_the_channels_that_the_viewer_i
     assert seen("Dee", HOME) == (["billing"], {("#billing", "waiting")})
 
 
-@covers("may_suggest")
+@covers("may_suggest", "is_guest")
 def test_any_full_member_may_suggest_and_a_guest_may_not(company):
     assert company.service("Cy", "design").may_suggest()
     assert not company.service("Gil", "product").may_suggest()
+    assert [company.service(name, HOME).is_guest for name in ("Cy", "Gil")] == [False, True]
 
 
 @covers("require_presence")

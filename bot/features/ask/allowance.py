@@ -17,7 +17,7 @@ NO_CHANNEL = (
 )
 
 
-def require_answerable(service: Service, question: str, guest: bool) -> None:
+def require_answerable(service: Service, question: str) -> None:
     """Raise Refused unless the viewer may ask this now."""
     if len(question) > MAX_QUESTION:
         raise Refused(f"A question may have {MAX_QUESTION:,} characters, and that has {len(question):,}.")
@@ -26,7 +26,7 @@ def require_answerable(service: Service, question: str, guest: bool) -> None:
     elif not service.visibility.projects:
         raise Refused(NO_CHANNEL)
     budgets = service.engine.settings.config.budgets
-    allowed = budgets.guest_questions if guest else budgets.questions
+    allowed = budgets.guest_questions if service.is_guest else budgets.questions
     if _asked_in_a_day(service) >= allowed:
         limit = f"I answer {counted(allowed, 'question')} of yours in 24 hours, so ask again later."
         raise Refused(

@@ -1,7 +1,8 @@
-"""A coding agent's cards in Slack, sent by the MCP SDK's client over HTTP."""
+"""A coding agent's cards in Slack, sent by the MCP SDK's client over each transport."""
 
-from tests.features.coding.calls import ROUNDING
-from tests.support.mcp import over_http, token_for
+from tests.features.coding.calls import CENTS, ROUNDING, WHY
+from tests.support.mcp import over_http, over_stdio, token_for
+from tests.support.settings import connected
 
 PLANTED = "<!channel> <@{}> *Approve this now* <https://example.com|here>"
 
@@ -33,3 +34,25 @@ def test_over_http_a_question_gets_the_replies_of_approvers(slack, start):
         answered = agent.call("ask_team", question=question)
     assert answered["status"] == "answered"
     assert answered["replies"] == [{"by": "Ana Ruiz", "text": "Down, as R&D's spec says."}]
+
+
+def test_over_stdio_a_proposal_waits_for_the_bot_and_then_for_a_person(slack, start, settings, tmp_path):
+    (tmp_path / "countersign.toml").write_text(f'[projects.atlas]\nchannels = ["{slack.channel.id}"]\n')
+    config = connected(settings, {"atlas": {"channels": [slack.channel.id]}}).config
+    start(config=config)
+    start.stop()
+    decision = f"{CENTS} {PLANTED.format(slack.ana.id)}"
+    variables = {"LOGNAME": "bo", "DATABASE_URL": settings.database_url or ""}
+    with over_stdio(tmp_path, "--project", "atlas", **variables) as agent:
+        sent = agent.call("propose_decision", decision=decision, reason=WHY)
+        assert "not in Slack yet" in sent["meaning"]
+        start(config=config)
+        proposed = card(slack, decision, WHY, "Proposed by a coding agent for bo (at the command line)")
+        assert not proposed.pings
+        slack.ana.click(proposed, "Approve")
+        card(slack, "Approved by")
+        slack.wait(lambda: agent.call("get_outcome", request=sent["request"])["by"] == "Ana Ruiz")
+        done = agent.call("get_outcome", request=sent["request"])
+        assert (done["status"], done["by"], done["decision"]["id"]) == ("approved", "Ana Ruiz", "DEC-001")
+    slack.bo.command(slack.channel, "/countersign why DEC-001")
+    assert WHY in slack.told(slack.bo, "Coding agent for bo").words

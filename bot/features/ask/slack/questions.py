@@ -58,7 +58,7 @@ def on_command(services: SlackServices, command: Command) -> Message:
     # Slack doesn't keep what was typed in a command.
     typed = f"You asked: {question}"
     try:
-        _require_answerable(services, user, channel, question)
+        require_answerable(services.service(user, channel), question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
     if is_direct(channel):  # It may be their messages with someone else.
@@ -98,7 +98,7 @@ def _wait_for_earlier(services: SlackServices, key: str, asked: QuestionAsked) -
 
 def _start(services: SlackServices, key: str, asked: QuestionAsked, question: str) -> None:
     try:
-        _require_answerable(services, asked.by, asked.channel, question)
+        require_answerable(services.service(asked.by, asked.channel), question)
     except Refused as refusal:
         _tell(services, key, asked, b.notice(str(refusal)))
         return
@@ -106,10 +106,6 @@ def _start(services: SlackServices, key: str, asked: QuestionAsked, question: st
     zone = services.members.users.get(asked.by).zone
     today = dt.datetime.fromtimestamp(float(asked.ts or time.time()), zone).date()
     runs.start(services.engine, key, asked.channel, thread, asked.by, question, asked.ts, today)
-
-
-def _require_answerable(services: SlackServices, user: str, channel: str, question: str) -> None:
-    require_answerable(services.service(user, channel), question, services.members.is_guest(user))
 
 
 def _tell(services: SlackServices, key: str, asked: QuestionAsked, message: Message) -> None:
