@@ -20,11 +20,12 @@ from tests.service import conftest
 from tests.support.meeting import POSTGRES
 
 company = conftest.company
+ONE_CHANNEL = {"app": {"channels": ["C1"]}}
 
 
 @pytest.fixture
 def team(start_team):
-    return start_team()
+    return start_team(projects=ONE_CHANNEL)
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def agent(team):
     return team.service(user="bo")
 
 
-def test_a_proposal_is_on_record_only_once_approved_and_then_like_any_decision(team, agent):
+def test_a_proposal_is_on_record_only_once_approved_and_then_like_any_decision(team, agent, start_team):
     sent = propose(agent)
     assert sent.status == "waiting" and NOT_POSTED in sent.meaning
     (run,) = deliver(team.engine)
@@ -47,7 +48,7 @@ def test_a_proposal_is_on_record_only_once_approved_and_then_like_any_decision(t
     team.approve("DEC-001")
     done = outcome(agent, sent)
     assert (done.status, done.by, done.decision.text) == ("approved", "Ana", "Amounts are integers.")
-    (quote,) = team.service("C2").trace("DEC-001").asked.record.evidence
+    (quote,) = start_team().service("C2").trace("DEC-001").asked.record.evidence
     assert (quote.speaker, quote.quote) == ("Coding agent for Bo", WHY)
     (file,) = team.engine.settings.home.rglob("DEC-001.md")
     assert "Amounts are integers." in file.read_text()
@@ -94,7 +95,7 @@ def test_the_limit_holds_for_calls_at_once_and_after_a_restart_and_repeats_are_f
     with ThreadPoolExecutor(4) as pool:
         sent = set(pool.map(asks, range(2 * MOST_AN_HOUR + 6))) - {None}
     assert len(sent) == len(deliver(team.engine)) == MOST_AN_HOUR
-    team = start_team()
+    team = start_team(projects=ONE_CHANNEL)
     with pytest.raises(Refused, match="try again in 60 minutes"):
         propose(team.service(user="bo"))
     assert propose(team.service(user="cy")).status == "waiting"
@@ -125,7 +126,6 @@ def test_a_forgotten_question_is_erased_with_its_replies_and_can_be_asked_again(
 
 
 def test_a_token_sends_only_to_a_channel_where_its_owner_may_post(company):
-    company.meeting("design", go=False)
     ana, cy = company.service("Ana", None), company.service("Cy", None)
     with pytest.raises(Misuse, match=r"which channel.*#design.*#leads"):
         propose(ana)
