@@ -66,7 +66,8 @@ class ListRecords(Arguments, frozen=True):
         "since done or superseded. in force: approved decisions, requirements and ADRs that still hold. "
         "open: unfinished actions, questions, tickets, bugs and pull requests, with the actions and "
         "questions that wait for approval. waiting: key drafts that nobody has decided on. only said, "
-        "skipped: minor drafts. repeat: merged into another. withdrawn: rejected after approval.",
+        "skipped: minor drafts, which no other status includes. repeat: merged into another. "
+        "withdrawn: rejected after approval.",
     )
     owner: str = Field("", description='An action\'s owner: "me", "nobody", a name or a Slack user id.')
     priority: Literal["", "P0", "P1", "P2"] = Field("", description="A requirement's priority.")

@@ -43,16 +43,22 @@ def section(title: str, facts: Iterable[Fact]) -> list[Section]:
     return [Section(title=title, facts=unique)] if (unique := tuple(dict.fromkeys(facts))) else []
 
 
+def keyword_in(question: str) -> str | None:
+    """Return `mine`, `open`, `status` or an id, if that is all that the message says."""
+    word = question.strip(" ?.!`").lower()
+    return word if word in ("mine", "open", "status") or re.fullmatch(ID, word) else None
+
+
 def to_keyword(reading: Reading, question: str) -> Body | None:
-    """Answer a message that is only `mine`, `open`, `status` or an id. Return None for any other."""
-    match word := question.strip(" ?.!`").lower():
+    """Answer a message that is only a keyword. Return None for any other."""
+    match word := keyword_in(question):
         case "mine":
             return Body(sections=lists.waiting(reading))
         case "open":
             return Body(sections=lists.with_minor(reading, ListRecords(status="open")))
         case "status":
             return Body(sections=[lists.counts(reading, STATUS)])
-    return _named(reading, word.upper()) if re.fullmatch(ID, word) else None
+    return _named(reading, word.upper()) if word else None
 
 
 def closest(reading: Reading, found: Matches, question: str) -> list[Section]:

@@ -183,6 +183,13 @@ def test_a_question_waits_for_no_meeting_and_shows_that_it_is_working(
     slack.wait(lambda: WORKING not in thread.words)
 
 
+def test_an_answer_that_needs_no_model_waits_behind_no_notice(slack, start):
+    start()
+    mention = slack.ana.say(slack.channel, "@Countersign mine")
+    Thread(slack, mention.channel, mention.ts).says("ANS-001")
+    assert not [call for call in slack.workspace.calls if "Working on it" in str(call.params)]
+
+
 def test_each_person_has_a_days_questions_and_a_guest_has_fewer(slack, start, asked):
     start(anthropic_api_key=None, config=Config(budgets=Budgets(questions=2, guest_questions=1)))
     for person in (slack.ana, slack.guest):

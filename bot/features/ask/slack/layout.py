@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
+from agents.knowledge.answers.plain import keyword_in
 from agents.records.answer import Answer
+from agents.records.inquiry import Inquiry
 from bot.engine.card_views import CardView
 from bot.features.ask.slack import answer_card
 from bot.slack import blocks as b
@@ -20,7 +22,10 @@ SOURCES = "sources"
 class InquiryLayout(OccasionLayout):
     def messages(self) -> Parts:
         run, parts = self.run, super().messages()
-        if run.working() and not self.cards:
+        inquiry = run.read(run.subject)
+        # Slack takes one post a second, so a notice would only delay an answer that needs no model.
+        at_once = isinstance(inquiry, Inquiry) and keyword_in(inquiry.question) and not status.outages(run)
+        if run.working() and not (self.cards or at_once):
             # A message of its own, so that the answer is a new one: it notifies whoever asked, and does not
             # wait for Slack's limit on updates, which a meeting's cards may be using up.
             parts[f"{APART}waiting"] = Part(b.notice(next(iter(status.outages(run)), WORKING)))
