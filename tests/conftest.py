@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 from contextlib import closing
@@ -23,6 +24,8 @@ for name in list(os.environ):
     if name.startswith(INHERITED) or name.lower().endswith("_proxy"):
         del os.environ[name]
 
+# DBOS would keep the standard error of the first test that starts it, and flush it once it is closed.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 pytest_plugins = [
     f"tests.support.fixtures.{name}"
