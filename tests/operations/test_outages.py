@@ -61,9 +61,10 @@ def test_meetings_a_question_and_a_digest_outlast_a_model_outage_in_one_slot(sla
     slack.wait(lambda: [m for m in posted(slack, "Daily digest") if "keep trying" in m.words])
     assert POSTGRES in posted(slack, "Daily digest")[0].words
     slack.wait(lambda: posted(slack, "for up to a day: Answer"))
+    slack.wait(lambda: figure(address, "waiting_steps") >= 4)
     status, (cause,) = health(address)
     assert (status, cause.endswith("steps wait for a service that is failing.")) == (200, True)
-    assert (figure(address, "waiting_steps") >= 4, figure(address, "model_dollars_total")) == (True, spent)
+    assert figure(address, "model_dollars_total") == spent
 
     outage.clear()
     meeting.finished()
