@@ -124,7 +124,7 @@ def test_it_is_refused_where_a_meetings_words_would_be(slack, connect, calc_hub,
     slack.told(ana, "share_private")
     WebClient(slack.workspace.bot_token, slack.server.api_url).chat_postMessage(channel=ana.id, text="Hello")
     ana.shortcut(ana.dms[0], "ship_thread")
-    slack.told(ana, "needs a channel that I am in")
+    slack.told(ana, "That needs a channel")
     assert (slack.guest.modal, ana.modal) == (None, None)
     calc_hub.repo.private = False
     ana.shortcut(root, "ship_thread")
