@@ -73,7 +73,7 @@ def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, re
             export = request.getfixturevalue("corpus") / "transcripts/zoom-vtt/eth-rpc-standards-028.vtt"
             page.goto(restart())
             expect(page.locator("#title")).to_have_text("# product")
-            page.locator("input[type=file]").first.set_input_files(export)
+            page.get_by_role("region", name="Channel").locator("input[type=file]").set_input_files(export)
             page.get_by_label("Message #product", exact=True).press("Enter")
         expect(thread).to_contain_text("QST-001" if source != "the sample" else "REQ-001")
 
