@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
@@ -75,6 +75,15 @@ def start_once(
         return start(engine, row, subject, transcript, only, needs_start)
     except IntegrityError:
         return None
+
+
+def start_with_draft(
+    engine: Engine, row: RunRow, subject: Record, message: Transcript, draft: Record, by: str | None = None
+) -> None:
+    """Start a run that already has its one draft, unless a run with the same origin exists."""
+    with suppress(IntegrityError), starting(engine, row, subject) as run:
+        run.session.add(TranscriptRow(run_id=row.id, body=message.model_dump_json()))
+        run.add_draft(draft, author=by)
 
 
 def started_before(engine: Engine, row: RunRow) -> RunRow | None:

@@ -2,13 +2,12 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
 
 from agents.interfaces.lookup import Lookup
 from agents.interfaces.memory import Entry
@@ -31,7 +30,7 @@ from bot.queries.memory import ProjectMemory
 from bot.queries.team_work import TeamWork
 from bot.routing import AnyAgent
 from bot.service.access import Access, Permission, Viewer
-from bot.store.tables import RunRow, TranscriptRow, Verdict
+from bot.store.tables import RunRow, Verdict
 
 SHIP_NEEDS_KEY = "Shipping needs Claude, and ANTHROPIC_API_KEY is not set."
 SHIP_USAGE = "Name a ticket, a GitHub issue or a requirement, or write a sentence: /ship TASK-1234"
@@ -178,9 +177,7 @@ class Service(Access):
         if not self.may_suggest():
             raise Refused("Only full members can put something forward for the record.")
         row = RunRow(origin=origin, channel=self.channel, thread=thread, started_by=self.user)
-        with suppress(IntegrityError), control.starting(self.engine, row, subject) as run:
-            run.session.add(TranscriptRow(run_id=row.id, body=message.model_dump_json()))
-            run.add_draft(draft, author=self.user)
+        control.start_with_draft(self.engine, row, subject, message, draft, self.user)
         return self._started_by(origin)
 
     def _started_by(self, origin: str | None) -> RunRow:

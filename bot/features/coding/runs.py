@@ -2,9 +2,6 @@
 
 import datetime as dt
 import logging
-from contextlib import suppress
-
-from sqlalchemy.exc import IntegrityError
 
 from agents.interfaces.memory import named_outside_slack
 from agents.records.agent_question import AgentQuestion
@@ -14,7 +11,7 @@ from agents.records.transcript import Transcript
 from bot.engine import control
 from bot.engine.core import Engine
 from bot.features.coding.requests import AgentRequest, origin_of
-from bot.store.tables import UNASKED, RunRow, TranscriptRow
+from bot.store.tables import UNASKED, RunRow
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +39,4 @@ def _propose(engine: Engine, row: RunRow, request: AgentRequest, sender: str) ->
     )
     message = Transcript.of_message(f"Coding agent for {sender}", request.reason)
     draft = Decision(text=request.text, evidence=message.cite([1]), architectural=request.architectural)
-    with suppress(IntegrityError), control.starting(engine, row, subject) as run:
-        run.session.add(TranscriptRow(run_id=row.id, body=message.model_dump_json()))
-        run.add_draft(draft)
+    control.start_with_draft(engine, row, subject, message, draft)
