@@ -63,6 +63,8 @@ class Transcript(BaseModel, frozen=True):
     lines: tuple[Line, ...]
     title: str | None = None
     date: dt.date | None = None
+    notes: bool = False
+    """Whether the lines are notes about the meeting, by a person or a tool, and not the words spoken."""
     masked: tuple[Masked, ...] | None = None
     """What was found. Leave it out: it marks a transcript that needs no second search."""
 

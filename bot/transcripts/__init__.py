@@ -3,15 +3,19 @@
 from agents.records.transcript import Transcript
 from bot.transcripts import detection, title_and_date
 from bot.transcripts.decoding import MAX_BYTES, rows_of
-from bot.transcripts.errors import MAX_WORDS, TOO_LONG, NotATranscript, Unreadable
+from bot.transcripts.errors import MAX_WORDS, TOO_LONG, MayBeAMeeting, NotATranscript, Unreadable
 from bot.transcripts.layouts import recognise
 from bot.transcripts.lines import lines_of
 
-__all__ = ["MAX_BYTES", "MAX_WORDS", "NotATranscript", "Unreadable", "read"]
+__all__ = ["MAX_BYTES", "MAX_WORDS", "MayBeAMeeting", "NotATranscript", "Unreadable", "read"]
 
 
 def read(data: bytes, asked: bool = False) -> Transcript:
-    """Read any known layout. When a person `asked` for this very file, notes and prose count as speech."""
+    """Return the file's transcript.
+
+    A plain upload is taken, or raises `MayBeAMeeting`, or is something else and raises `NotATranscript`. When a
+    person `asked` for this very file, notes are read too, and text with no layout has the format "prose".
+    """
     if len(data) > MAX_BYTES and not asked:
         # A big log is left alone like a small one.
         opening = data[:20_000].decode(errors="replace").splitlines()[:-1]
@@ -30,4 +34,5 @@ def read(data: bytes, asked: bool = False) -> Transcript:
         lines=lines,
         title=title_and_date.title(parsed.header),
         date=title_and_date.date(parsed.header),
+        notes=parsed.notes,
     )

@@ -16,3 +16,10 @@ class NotATranscript(Unreadable):
         return cls(
             f"This looks like {what}, not a transcript. Send the meeting's .vtt, .srt, .txt or .docx export."
         )
+
+
+class MayBeAMeeting(NotATranscript):
+    """The file is not plainly a meeting, so it is read only if a person asks. Offer that to its uploader."""
+
+    def __init__(self) -> None:
+        super().__init__("This may be a meeting, but it is not plainly a transcript.")

@@ -40,3 +40,4 @@ class ParsedFile:
     turns: Sequence[Turn]
     header: Sequence[str] = ()
     certain: bool = True
+    notes: bool = False
