@@ -20,6 +20,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from agents.base import Capabilities, Tier
 from agents.interfaces.environment import Service, Variables
 from agents.model import DEFAULT_MODELS, has_price
+from agents.text.meeting_links import Room, room_in
 
 CONFIG_FILE = Path("countersign.toml")
 MCP_PATH = "/mcp"
@@ -40,12 +41,23 @@ def _slack_id(initials: str, where: str) -> AfterValidator:
 
 
 MemberId = Annotated[str, _slack_id("UW", "the profile's Copy member ID")]
+# Ids, because anyone can give a channel a name that another has just given up.
+ChannelId = Annotated[str, _slack_id("CG", "the foot of the channel's About tab")]
 
 
 def _host(host: str) -> str:
     if not re.fullmatch(r"([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+])(:\d{1,5})?", host.lower()):
         raise ValueError(f'{host!r} is not a host; write it as "github.com" or "mirror.internal:8080"')
     return host.lower()
+
+
+def _room(pasted: str) -> str:
+    """Return the id alone. The error omits what was pasted, as a link may hold a passcode."""
+    if not (room := room_in(pasted)):
+        raise ValueError(
+            'give a Zoom meeting id ("812 3456 7890"), a Meet code ("abc-defg-hij"), or a join link with one'
+        )
+    return room.id
 
 
 def _priced(model: str) -> str:
@@ -130,10 +142,7 @@ class Source(_Table, frozen=True):
 
 
 class Project(_Table, frozen=True):
-    # Ids, because anyone can give a channel a name that another has just given up.
-    channels: tuple[Annotated[str, _slack_id("CG", "the foot of the channel's About tab")], ...] = Field(
-        min_length=1
-    )
+    channels: tuple[ChannelId, ...] = Field(min_length=1)
     """The ids of its channels. A channel is in one project at most."""
     share_private: tuple[str, ...] = ()
     """The ids of private channels whose approved records it may see, file and publish."""
@@ -223,6 +232,25 @@ class Project(_Table, frozen=True):
         return self
 
 
+class MappedMeeting(_Table, frozen=True):
+    """A Zoom or Google Meet meeting, single or recurring, whose transcripts arrive by themselves."""
+
+    id: Annotated[str, BeforeValidator(str), AfterValidator(_room)]
+    """Its Zoom meeting id, Meet code or join link. Every meeting held under it is fetched."""
+    channel: ChannelId
+    """The id of the channel that gets it."""
+    title: str | None = None
+    """What to call it, in place of its title in Zoom or Google Drive."""
+    organizer: str | None = Field(None, pattern=r"^[^@\s]+@[^@\s]+$")
+    """For Meet with a service account: the email address of its organizer, as whom it is read."""
+
+    @property
+    def room(self) -> Room:
+        room = room_in(self.id)
+        assert room
+        return room
+
+
 class Budgets(_Table, frozen=True):
     run_usd: float = Field(5, gt=0)
     """The most that one run spends before it waits for Continue."""
@@ -258,6 +286,7 @@ class SandboxConfig(_Table, frozen=True):
 
 class Config(_Table, frozen=True):
     projects: dict[str, Project] = {}
+    meetings: tuple[MappedMeeting, ...] = ()
     models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
     """The Claude model for each tier: `models.deep`, `models.standard` and `models.quick`."""
     budgets: Budgets = Budgets()
@@ -275,6 +304,13 @@ class Config(_Table, frozen=True):
         channels = [channel for project in self.projects.values() for channel in set(project.channels)]
         if twice := [channel for channel in channels if channels.count(channel) > 1]:
             raise ValueError(f"channel {twice[0]} is in two projects")
+        return self
+
+    @model_validator(mode="after")
+    def _one_channel_per_meeting(self) -> Self:
+        rooms = [meeting.room for meeting in self.meetings]
+        if twice := [room for room in rooms if rooms.count(room) > 1]:
+            raise ValueError(f"{twice[0]} is in meetings twice")
         return self
 
 
@@ -321,6 +357,25 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Where Linear's API is."""
     linear_webhook_secret: SecretStr | None = None
     """Lets a signed Linear webhook start a poll."""
+    zoom_account_id: str | None = None
+    """For meetings in Zoom: the Account ID of a Server-to-Server OAuth app."""
+    zoom_client_id: str | None = None
+    """That app's Client ID."""
+    zoom_client_secret: SecretStr | None = None
+    """That app's Client Secret."""
+    zoom_api_url: str = "https://api.zoom.us/v2"
+    """Where Zoom's API is."""
+    zoom_token_url: str = "https://zoom.us/oauth/token"
+    """Where Zoom gives out tokens."""
+    google_meet_credentials: Path | None = None
+    """For meetings in Google Meet: the JSON file of a service account with domain-wide delegation, or of one
+    signed-in user."""
+    google_meet_api_url: str = "https://meet.googleapis.com/v2"
+    """Where Meet's API is."""
+    google_drive_api_url: str = "https://www.googleapis.com/drive/v3"
+    """Where Drive's API is. Only a transcript's name is read there, for the meeting's title."""
+    google_token_url: str = "https://oauth2.googleapis.com/token"
+    """Where Google gives out tokens."""
     results_webhook_secret: SecretStr | None = None
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = Field(None, repr=False)

@@ -19,7 +19,7 @@ from bot.engine.editable import editable
 from bot.local import Actor, Message, Pace, View, Workspace
 from bot.routes import ROUTING
 from bot.routing import AnyAgent, always, name_of, stages
-from bot.settings import Budgets, Config, Environment, Limits, Project, SandboxConfig, Source
+from bot.settings import Budgets, Config, Environment, Limits, MappedMeeting, Project, SandboxConfig, Source
 from bot.slack.manifest import SCOPES
 from evals.__main__ import app as evals_cli
 from evals.limits import LIMITS
@@ -34,6 +34,7 @@ CONFIG_TABLES: dict[str, type[BaseModel]] = {
     "budgets.": Budgets,
     "limits.": Limits,
     "sandbox.": SandboxConfig,
+    "meetings[].": MappedMeeting,
     "projects.NAME.": Project,
     "projects.NAME.repositories.NAME.": Source,
 }
