@@ -13,8 +13,8 @@ __all__ = ["MAX_BYTES", "MAX_WORDS", "MayBeAMeeting", "NotATranscript", "Unreada
 def read(data: bytes, asked: bool = False) -> Transcript:
     """Return the file's transcript.
 
-    A plain upload is taken, or raises `MayBeAMeeting`, or is something else and raises `NotATranscript`. When a
-    person `asked` for this very file, notes are read too, and text with no layout has the format "prose".
+    A plain upload is taken, or raises `MayBeAMeeting`, or is something else and raises `NotATranscript`. When
+    a person `asked` for this very file, notes are read too, and text with no layout has the format "prose".
     """
     if len(data) > MAX_BYTES and not asked:
         # A big log is left alone like a small one.

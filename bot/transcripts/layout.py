@@ -6,9 +6,9 @@ from pydantic import BaseModel
 class Layout(BaseModel, frozen=True):
     """How the turns of a transcript are written, as templates for its rows.
 
-    A template is literal text with these fields: {name} for the speaker, {time} for a time with any date or end
-    time beside it, {words} for what is said, and {any} for text to leave out. A line break joins the templates
-    of neighbouring rows. Blank rows, the width of spaces and Markdown's marks make no difference.
+    A template is literal text with these fields: {name} for the speaker, {time} for a time with any date or
+    end time beside it, {words} for what is said, and {any} for text to leave out. A line break joins the
+    templates of neighbouring rows. Blank rows, the width of spaces and Markdown's marks make no difference.
     """
 
     turns: tuple[str, ...]
