@@ -19,7 +19,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agents.base import Capabilities, Tier
 from agents.interfaces.environment import Service, Variables
-from agents.model import DEFAULT_MODELS, has_price
+from agents.model import DEFAULT_MODELS, Access, has_price
 from agents.text.meeting_links import Room, room_in
 
 CONFIG_FILE = Path("countersign.toml")
@@ -314,7 +314,7 @@ class Config(_Table, frozen=True):
         return self
 
 
-class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
+class _Variables(Access, frozen=True, use_attribute_docstrings=True):
     """The environment variables that Settings takes over as they are."""
 
     slack_bot_token: SecretStr | None = None
@@ -327,12 +327,6 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Where Slack's Web API is."""
     slack_updates_per_minute: int = Field(50, ge=10)
     """How often Slack lets the app update messages. The last fifth is kept for clicks."""
-    anthropic_api_key: SecretStr | None = None
-    """Without it, drafts come from plain rules and are marked offline."""
-    anthropic_workspace_id: str | None = None
-    """For a key that is not tied to one workspace: the workspace to use, wrkspc_…"""
-    anthropic_base_url: str = "https://api.anthropic.com"
-    """Where the Messages API is."""
     github_token: SecretStr | None = None
     """For repositories on GitHub. Classic: the repo scope, and workflow to let /ship edit workflows.
     Fine-grained: read and write on Contents, Issues and Pull requests, read on Actions and Commit statuses,

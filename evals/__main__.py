@@ -199,9 +199,9 @@ def _settings(live: bool) -> "Settings":
         settings = Settings.load()
     except BadSettings as error:
         _stop(str(error))
-    if live and not settings.anthropic_api_key:
+    if live and not settings.has_claude:
         _stop("--live needs ANTHROPIC_API_KEY.")
-    return settings if live else settings.model_copy(update={"anthropic_api_key": None})
+    return settings if live else settings.offline()
 
 
 def _stop(cause: str) -> NoReturn:

@@ -111,7 +111,7 @@ def table(labelled: Mapping[str, tuple[Path, Labels]], settings: Settings, misse
 
 
 def answered_by(settings: Settings, cost_usd: float) -> str:
-    return f"Claude, ${cost_usd:.2f}" if settings.anthropic_api_key else "Offline rules"
+    return f"Claude, ${cost_usd:.2f}" if settings.has_claude else "Offline rules"
 
 
 def meetings(folder: Path, form: type[Form], only: str = "*") -> dict[str, tuple[Path, Form]]:

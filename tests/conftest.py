@@ -19,7 +19,19 @@ from tests.support.toys import Journal
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
 
-INHERITED = ("ANTHROPIC_", "SLACK_", "GITHUB_", "JIRA_", "LINEAR_", "COUNTERSIGN_", "DATABASE_URL", "DBOS")
+INHERITED = (
+    "ANTHROPIC_",
+    "AWS_",
+    "CLOUD_ML_",
+    "GOOGLE_",
+    "SLACK_",
+    "GITHUB_",
+    "JIRA_",
+    "LINEAR_",
+    "COUNTERSIGN_",
+    "DATABASE_URL",
+    "DBOS",
+)
 for name in list(os.environ):
     if name.startswith(INHERITED) or name.lower().endswith("_proxy"):
         del os.environ[name]

@@ -73,7 +73,7 @@ def serve(
         bot = app.running(settings, host=host, port=port, grace=stop_seconds, before_work=signals.work_begins)
         with bot as where:
             note_start(settings.home)
-            if not settings.anthropic_api_key:
+            if not settings.has_claude:
                 log.warning(OFFLINE)
             _until_stopped(signals, f"Countersign is listening: {where}")
 
@@ -86,7 +86,7 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65535)] = 8765) -> None:
 
     signals.work_begins()
     with configured() as settings, demo.running(settings, port) as address:
-        if not settings.anthropic_api_key:
+        if not settings.has_claude:
             say(OFFLINE)
         _until_stopped(signals, f"Open {address} in your browser.")
 

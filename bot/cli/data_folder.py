@@ -46,8 +46,7 @@ def beside_bot(folder: Path | None) -> Iterator["Engine"]:
             with snapshot(settings.bot_database) as found:
                 if found.version != schema.versions()[0]:
                     fail(f"{found.name} is from an earlier release. Restart the bot on this one first.")
-            keyless = settings.model_copy(update={"anthropic_api_key": None})
-            engine = stack.enter_context(engine_for(keyless, url=settings.bot_database))
+            engine = stack.enter_context(engine_for(settings.offline(), url=settings.bot_database))
         yield replace(engine, frontend=Terminal(settings.home))
 
 

@@ -17,7 +17,7 @@ UNPACED = 10_000
 
 @contextmanager
 def running(settings: Settings, port: int) -> Iterator[str]:
-    """Run the demo, and yield its page's address. Of the user's credentials, it uses only Claude's key."""
+    """Run the demo, and yield its page's address. Of the user's credentials, it uses only Claude's."""
     home = settings.home / "demo"
     try:
         lock = FileLock(home / "workspace.lock", blocking=False).acquire()
@@ -26,7 +26,7 @@ def running(settings: Settings, port: int) -> Iterator[str]:
     with lock:
         workspace = Workspace.seeded(home / "workspace")
         projects = {}
-        if settings.anthropic_api_key:
+        if settings.has_claude:
             sample_repository.create(home / "invoices")
             workspace.sample_change = sample_repository.CHANGE
             projects["sample"] = Project(
@@ -45,9 +45,7 @@ def running(settings: Settings, port: int) -> Iterator[str]:
                 # Whoever tries the demo plays every part, whatever the hour.
                 countersign_owner_messages="off" if silent else "at-once",
                 countersign_mcp_url=f"http://127.0.0.1:{bots_port}{MCP_PATH}",
-                anthropic_base_url=settings.anthropic_base_url,
-                anthropic_api_key=settings.anthropic_api_key,
-                anthropic_workspace_id=settings.anthropic_workspace_id,
+                **settings.claude_access(),
                 config=settings.config.model_copy(update={"projects": projects}),
             )
             with app.running(local, port=bots_port):

@@ -243,8 +243,8 @@ def _sample_thread(settings: Settings) -> list[Message]:
     meeting = drafting.describe_meeting(transcript, SAMPLE, "")
     with TemporaryDirectory() as folder:
         config = Config(similarity_model=settings.config.similarity_model)
-        apart = {"home": Path(folder), "anthropic_api_key": None, "config": config}
-        with terminal.engine_for(settings.model_copy(update=apart)) as engine:
+        apart = {"home": Path(folder), "config": config}
+        with terminal.engine_for(settings.offline().model_copy(update=apart)) as engine:
             drafted = drafting.draft(
                 engine, meeting, transcript, SAMPLE, terminal.CHANNEL, None, lambda _: None
             )

@@ -217,9 +217,8 @@ def _engine() -> Iterator["Engine"]:
     from bot.engine.run import Refused
 
     with configured() as settings:
-        offline = settings.model_copy(update={"anthropic_api_key": None})
         try:
-            with engine_for(offline, url=settings.bot_database) as engine:
+            with engine_for(settings.offline(), url=settings.bot_database) as engine:
                 yield engine
         except Refused as refusal:
             fail(str(refusal))

@@ -50,9 +50,7 @@ def running(history: History, settings: Settings) -> Iterator[Bot]:
             slack_signing_secret=SecretStr(workspace.signing_secret),
             slack_updates_per_minute=UNPACED,
             countersign_owner_messages="off",
-            anthropic_base_url=settings.anthropic_base_url,
-            anthropic_api_key=settings.anthropic_api_key,
-            anthropic_workspace_id=settings.anthropic_workspace_id,
+            **settings.claude_access(),
             config=settings.config.model_copy(update={"projects": {"project": project}}),
         )
         meetings = hold(history, workspace, local, clock)

@@ -86,7 +86,7 @@ def hold(history: History, workspace: Workspace, settings: Settings, clock: Trav
     """Hold each meeting on its day, and decide on its drafts. Return the heads of their threads, by title."""
     with MessagesApi(partial(drafts.reply, history)) as model:
         scripted = Settings(
-            **dict(settings) | {"anthropic_base_url": model.url, "anthropic_api_key": "dummy"}
+            **dict(settings.offline()) | {"anthropic_base_url": model.url, "anthropic_api_key": "dummy"}
         )
         with terminal.engine_for(scripted, url=settings.bot_database) as plain:
             plain = replace(plain, frontend=_Frontend(workspace))
