@@ -50,6 +50,8 @@ def listen(app: App, services: SlackServices) -> None:
             services.members.privacy_changed(event["channel"])
         if event.get("user") == context.bot_user_id:
             return
+        if event.get("thread_ts"):
+            thread_replies.confirm_heads(services, event["channel"])
         thread_replies.store(services, event, context.bot_user_id)
         pass_to_features(event, context)
         if event.get("subtype") in ("channel_unarchive", "group_unarchive"):

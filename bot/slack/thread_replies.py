@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from agents.records.meeting import Meeting
+from bot.engine.ledger import Ledger
 from bot.engine.run import Run
 from bot.events.handlers import NotYet
 from bot.events.requests import ThreadReply, thread_reply_key
+from bot.repeat import logging_failure
 from bot.slack import blocks as b
 from bot.slack.api import Payload, SlackRefusal
 from bot.slack.failure_notices import Request, request_handler
@@ -26,6 +29,17 @@ class ReplyHandler:
     """Whether replies to the run are for this handler, as the run stands."""
     handle: Callable[[SlackServices, str, ThreadReply], str]
     """Is given the event's key, checks what the author may do, and returns what to tell them."""
+
+
+def confirm_heads(services: SlackServices, channel: str) -> None:
+    """Ask Slack for the threads whose receipts are late or lost, as people can already reply in them."""
+    with services.engine.database.read() as session:
+        intents = runs.unconfirmed_heads(session, channel)
+    for intent in intents:
+        with logging_failure("whose thread a reply is in"):
+            Ledger(services.engine.database).look(
+                intent, partial(services.api.find, channel, None), timeout=0
+            )
 
 
 def store(services: SlackServices, message: Payload, bot: str | None) -> None:

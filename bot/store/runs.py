@@ -125,6 +125,12 @@ def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:
     )
 
 
+def unconfirmed_heads(session: Session, channel: str) -> list[IntentRow]:
+    """Return the messages that are to head a thread here, and whose posting Slack has yet to confirm."""
+    sent = select(IntentRow).filter_by(receipt=None).where(IntentRow.key.endswith(f" {STATUS}"))
+    return list(session.scalars(sent.join(RunRow).filter_by(channel=channel, thread=None)))
+
+
 def transcript(session: Session, run: int) -> Transcript | None:
     row = session.get(TranscriptRow, run)
     return Transcript.model_validate_json(row.body) if row else None

@@ -1,5 +1,8 @@
 """A coding agent's cards in Slack, sent by the MCP SDK's client over each transport."""
 
+import threading
+
+from bot.slack.api import Api
 from tests.features.coding.calls import CENTS, ROUNDING, WHY
 from tests.support.mcp import over_http, over_stdio, token_for
 from tests.support.settings import connected
@@ -34,6 +37,26 @@ def test_over_http_a_question_gets_the_replies_of_approvers(slack, start):
         answered = agent.call("ask_team", question=question)
     assert answered["status"] == "answered"
     assert answered["replies"] == [{"by": "Ana Ruiz", "text": "Down, as R&D's spec says."}]
+
+
+def test_a_reply_that_comes_before_slacks_receipt_for_the_question_is_not_lost(slack, start, monkeypatch):
+    address = start(countersign_mcp_url="https://bot.example.com/mcp").split()[-1]
+    slack.meeting()
+    call, replied = Api.call, threading.Event()
+
+    def answered_late(api, method, **fields):
+        answer = call(api, method, **fields)
+        if method == "chat.postMessage" and ROUNDING in fields["text"]:
+            replied.wait(60)
+        return answer
+
+    monkeypatch.setattr(Api, "call", answered_late)
+    with over_http(f"{address}/mcp", token_for(slack, slack.bo)) as agent:
+        request = agent.call("ask_team", question=ROUNDING)["request"]
+        slack.ana.say(slack.channel, "Down.", card(slack, ROUNDING).ts)
+        slack.told(slack.ana, "gets that when it next checks")
+        replied.set()
+        assert agent.call("get_outcome", request=request)["replies"] == [{"by": "Ana Ruiz", "text": "Down."}]
 
 
 def test_over_stdio_a_proposal_waits_for_the_bot_and_then_for_a_person(slack, start, settings, tmp_path):
