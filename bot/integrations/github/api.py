@@ -37,8 +37,8 @@ REMEMBERED_REPLIES = 500
 UNSTATED_WAIT = 60
 """Seconds that GitHub asks for after a rate limit that names no time."""
 
-_USERS = "/users/"
-"""Begins the only paths that are not within the repository."""
+_USERS, _OWN_REPOSITORIES = "/users/", "/user/repos"
+"""These begin the only paths that are not within the repository."""
 _MOVED = "Check GITHUB_API_URL, and the repository's name in countersign.toml."
 _ADVICE = {
     401: "Check GITHUB_TOKEN, which may have expired.",
@@ -93,6 +93,10 @@ class GitHubApi:
         """Return someone's public profile."""
         profile: Json = self.get(f"{_USERS}{quote(login, safe='')}", f"show {login}").data
         return profile
+
+    def own_repositories(self) -> Iterator[Json]:
+        """Yield every repository that the token's account owns or has been let into."""
+        return self.each(_OWN_REPOSITORIES, "list repositories")
 
     def get(self, path: str, purpose: str, *, verbatim: bool = False, **query: object) -> Reply:
         """Read, masking any credentials. `verbatim` is for text that is only searched or written back."""
@@ -173,7 +177,7 @@ class GitHubApi:
     def _exchange(self, verb: str, path: str, sent: dict[str, str], body: object) -> tuple[int, Json, str]:
         """Send a request, and again after a short rate limit: one that was turned away has done nothing."""
         patience = Patience()
-        path = path if path.startswith(_USERS) else f"/repos/{self.repo}{path}"
+        path = path if path.startswith((_USERS, _OWN_REPOSITORIES)) else f"/repos/{self.repo}{path}"
         while True:
             with self._turn:
                 status, headers, text = self._requester.requestJson(

@@ -2,8 +2,8 @@
 
 import base64
 import re
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
 from agents.base import Failure
@@ -23,10 +23,12 @@ from bot.integrations.http import (
     quoted,
 )
 from bot.integrations.masking import incoming, outgoing
+from bot.settings import Settings
 
 if TYPE_CHECKING:
     from requests import Response
 
+PAGE = 100
 REASONS = 10
 
 _USUAL = "Put that right in Jira, then retry."
@@ -54,6 +56,13 @@ class JiraApi:
         atlassians = host(self.url).endswith((".atlassian.net", ".jira.com"))
         self.gateway = address(gateway, "JIRA_GATEWAY_URL") if gateway else GATEWAY if atlassians else None
         self._identity = (self.url, self._email, self._token)
+
+    @classmethod
+    def connect(cls, settings: Settings) -> Self:
+        if not (settings.jira_url and settings.jira_token):
+            raise Failure("Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too for Jira Cloud.")
+        token = settings.jira_token.get_secret_value()
+        return cls(settings.jira_url, settings.jira_email, token, settings.jira_gateway_url)
 
     @property
     def cloud(self) -> bool:
@@ -91,6 +100,17 @@ class JiraApi:
         """Read, masking any credentials. `verbatim` is for text that is only written back."""
         data = self._request("GET", f"{self.api_url()}/rest/api/2/{path}", purpose, params=query)
         return data if verbatim else incoming(data)
+
+    def each(self, path: str, purpose: str, in_cloud: str) -> Iterator[Json]:
+        """Page through a list. Data Center calls every such list `values`, and Cloud calls it `in_cloud`."""
+        seen = 0
+        while True:
+            page = self.get(path, purpose, startAt=seen, maxResults=PAGE)
+            items = page.get(in_cloud) or page.get("values") or []
+            yield from items
+            seen += len(items)
+            if not items or seen >= page["total"]:
+                return
 
     def send(self, verb: str, path: str, purpose: str, body: Json, names: Mapping[str, str] = {}) -> Any:
         """Write. `names` has what people call each field, as a refusal names fields by their ids."""

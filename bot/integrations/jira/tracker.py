@@ -19,14 +19,12 @@ from agents.records.ticket_fields import LABELS, Form
 from bot.integrations.errors import Refusal
 from bot.integrations.http import Json
 from bot.integrations.jira import bodies, replies
-from bot.integrations.jira.api import ADVICE, AT_GATEWAY, JiraApi
+from bot.integrations.jira.api import ADVICE, AT_GATEWAY, PAGE, JiraApi
 from bot.integrations.jira.people import People
 from bot.integrations.passes import Pass
 from bot.integrations.ticket_text import WIKI, summary
 from bot.integrations.tracker import Changes, Comment, FullIssue, home_of
 from bot.settings import Project, Settings
-
-PAGE = 100
 
 _INTERNAL = {"key": "sd.public.comment", "value": {"internal": True}}
 """Keeps a comment from the customers of a service desk. Other projects ignore it."""
@@ -53,11 +51,7 @@ class JiraTracker:
 
     @classmethod
     def connect(cls, settings: Settings, project: Project, home: str) -> Self:
-        if not (settings.jira_url and settings.jira_token):
-            raise Failure("Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too for Jira Cloud.")
-        token = settings.jira_token.get_secret_value()
-        api = JiraApi(settings.jira_url, settings.jira_email, token, settings.jira_gateway_url)
-        return cls(api, home, project.accounts, project.jira_transition)
+        return cls(JiraApi.connect(settings), home, project.accounts, project.jira_transition)
 
     def forms(self) -> list[Form]:
         path = f"issue/createmeta/{self.home}/issuetypes"
@@ -310,15 +304,7 @@ class JiraTracker:
         return page
 
     def _listed(self, path: str, in_cloud: str) -> list[Json]:
-        """Page through a list. Data Center calls every such list `values`, and Cloud calls it `in_cloud`."""
-        found: list[Json] = []
-        while True:
-            purpose = f"say what an issue in {self.home} needs"
-            page = self._api.get(path, purpose, startAt=len(found), maxResults=PAGE)
-            items = page.get(in_cloud) or page.get("values") or []
-            found += items
-            if not items or len(found) >= page["total"]:
-                return found
+        return list(self._api.each(path, f"say what an issue in {self.home} needs", in_cloud))
 
     def _url(self, key: str) -> str:
         return f"{self._api.site()}/browse/{key}"

@@ -1,6 +1,6 @@
 """Sends GraphQL requests to Linear, and classifies its errors, which may come under any HTTP status."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from agents.base import Failure
 from agents.text.retry_after import retry_after
@@ -20,6 +20,7 @@ from bot.integrations.http import (
 )
 from bot.integrations.linear.queries import PROBE
 from bot.integrations.masking import incoming, outgoing
+from bot.settings import Settings
 
 if TYPE_CHECKING:
     from requests import Response
@@ -40,6 +41,12 @@ _ADVICE = {
 class LinearApi:
     def __init__(self, url: str, key: str) -> None:
         self._url, self._key = address(url, "LINEAR_API_URL"), credential(key, "LINEAR_API_KEY")
+
+    @classmethod
+    def connect(cls, settings: Settings) -> Self:
+        if not settings.linear_api_key:
+            raise Failure("Linear needs LINEAR_API_KEY.")
+        return cls(settings.linear_api_url, settings.linear_api_key.get_secret_value())
 
     def read(self, query: str, purpose: str, *, verbatim: bool = False, **variables: object) -> Json:
         """Read, masking any credentials. `verbatim` is for text that is only written back."""

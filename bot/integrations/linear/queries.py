@@ -18,6 +18,8 @@ TEAM = f"""query ($team: String!) {{
     {_TEAM} {{ nodes {{ id name visibility states(first: 100) {{ nodes {{ id name }} }} }} }}
 }}"""
 
+TEAMS = f"query ($after: String) {{ teams(first: 100, after: $after) {{ nodes {{ key name }} {_PAGE} }} }}"
+
 ACCOUNT = "query { viewer { name } organization { urlKey } }"
 
 USERS = """query ($name: String!) {

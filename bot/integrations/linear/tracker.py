@@ -42,10 +42,7 @@ class LinearTracker:
 
     @classmethod
     def connect(cls, settings: Settings, project: Project, home: str) -> Self:
-        if not settings.linear_api_key:
-            raise Failure("Linear needs LINEAR_API_KEY.")
-        api = LinearApi(settings.linear_api_url, settings.linear_api_key.get_secret_value())
-        return cls(api, home, project.accounts, project.linear_status)
+        return cls(LinearApi.connect(settings), home, project.accounts, project.linear_status)
 
     def forms(self) -> list[Form]:
         return [form(self.home)]

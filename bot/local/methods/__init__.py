@@ -32,6 +32,7 @@ METHODS = {
     # The scope that these need depends on the kind of channel.
     "conversations.history": Method(conversations.history, None, ("channel",)),
     "conversations.info": Method(conversations.info, None, ("channel",)),
+    "conversations.list": Method(conversations.visible),
     "conversations.members": Method(conversations.members, None, ("channel",)),
     "conversations.replies": Method(conversations.replies, None, ("channel", "ts")),
     "users.conversations": Method(conversations.of_user),

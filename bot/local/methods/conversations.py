@@ -1,6 +1,6 @@
 """The methods that read channels and open direct messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bot.local import payloads
 from bot.local.errors import SlackError
@@ -47,19 +47,27 @@ def replies(team: Team, arguments: Json) -> Json:
     return listed
 
 
+def visible(team: Team, arguments: Json) -> Json:
+    return _channels(team, team.channels, arguments)
+
+
 def of_user(team: Team, arguments: Json) -> Json:
-    user, kinds = str(arguments.get("user") or BOT_USER), str(arguments.get("types") or "public_channel")
+    user = str(arguments.get("user") or BOT_USER)
     if not team.users.get(user):
         raise SlackError("user_not_found")
-    joined = [
+    return _channels(team, (channel for channel in team.channels if user in channel.members), arguments)
+
+
+def _channels(team: Team, channels: Iterable[Channel], arguments: Json) -> Json:
+    kinds = str(arguments.get("types") or "public_channel")
+    wanted = [
         _permitted(team, channel, "read")
-        for channel in team.channels
-        if user in channel.members
-        and team.sees(BOT_USER, channel)
+        for channel in channels
+        if team.sees(BOT_USER, channel)
         and not (channel.archived and flag(arguments, "exclude_archived"))
         and _kind(channel) in map(str.strip, kinds.split(","))
     ]
-    some, paging = page(joined, arguments)
+    some, paging = page(wanted, arguments)
     return {"channels": [payloads.channel(channel) for channel in some]} | paging
 
 

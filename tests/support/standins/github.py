@@ -331,7 +331,7 @@ class GitHubStandIn(Loopback):
             raise self._error(403, "Request forbidden by administrative rules.")
         if request.headers["Authorization"] not in (f"token {self.token}", f"Bearer {self.token}"):
             raise self._error(401, "Bad credentials")
-        if request.route == "user":
+        if request.route in ("user", "own_repositories"):
             return
         repo = self._repo("/".join(request.path.split("/")[2:4]))
         kinds = next(
@@ -385,6 +385,10 @@ class GitHubStandIn(Loopback):
     @route("GET", "/users/([^/]+)")
     def _user(self, request, login):
         return {"login": login, "name": self.names.get(login)}
+
+    @route("GET", "/user/repos")
+    def _own_repositories(self, request):
+        return self._page(request, [self._about(request, name) for name in sorted(self.repos)])
 
     @route("GET", REPO)
     def _about(self, request, name):

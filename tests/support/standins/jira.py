@@ -199,6 +199,18 @@ class JiraStandIn(Loopback):
     def _myself(self, request):
         return {"displayName": "Countersign", "accountId" if self.cloud else "name": "countersign"}
 
+    @route("GET", API + "/project(/search)?")
+    def _projects(self, request, paged):
+        keys = sorted({"TASK", *(key.rpartition("-")[0] for key in self.issues)})
+        projects = [self._project(request, key) for key in keys]
+        if not paged:
+            return projects
+        if not self.cloud:
+            return self._project(request, "search")
+        start, size = int(request.query.get("startAt", 0)), min(int(request.query.get("maxResults", 50)), 50)
+        page = {"startAt": start, "maxResults": size, "total": len(keys), "isLast": start + size >= len(keys)}
+        return page | {"values": projects[start : start + size]}
+
     @route("GET", API + "/project/([^/]+)")
     def _project(self, request, key):
         if not self._has_project(key):

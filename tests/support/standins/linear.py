@@ -217,7 +217,7 @@ class LinearStandIn(Loopback):
 
     @root_field
     def _teams(self, **paging):
-        return _page([self._show_team(one) for one in self.teams.values() if one.visible], **paging)
+        return _page([one for one in self.teams.values() if one.visible], show=self._show_team, **paging)
 
     @root_field
     def _users(self, **paging):
