@@ -1,11 +1,12 @@
 """What a person can do to a run as a whole: start it, retry a step, reply, cancel, resume and forget."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
 
 from agents.base import Checker
 from agents.records import Occasion, Record
@@ -51,9 +52,11 @@ def start(
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
     needs_start: bool = False,
+    check: Callable[[Session], None] = lambda _: None,
 ) -> int:
-    """Start a run with its transcript, and return its id."""
+    """Start a run with its transcript, and return its id. `check` may raise, in the same transaction."""
     with starting(engine, row, subject, only, needs_start) as run:
+        check(run.session)
         if transcript:
             run.session.add(TranscriptRow(run_id=row.id, body=transcript.model_dump_json()))
         if isinstance(only, Checker) and transcript:
@@ -69,10 +72,11 @@ def start_once(
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
     needs_start: bool = False,
+    check: Callable[[Session], None] = lambda _: None,
 ) -> int | None:
     """Start a run, or return None if one has that origin or content, as when Slack sends an event twice."""
     try:
-        return start(engine, row, subject, transcript, only, needs_start)
+        return start(engine, row, subject, transcript, only, needs_start, check)
     except IntegrityError:
         return None
 

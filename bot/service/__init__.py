@@ -4,7 +4,8 @@ from bot.engine.card_views import AlreadyDecided, Outdated, SeenCard
 from bot.engine.editable import NotSaid
 from bot.engine.membership import Membership
 from bot.service.access import Permission, ProjectChannels, Viewer, Visibility
-from bot.service.service import SHIP_NEEDS_KEY, SHIP_USAGE, AlreadySubmitted, Delivery, Service, WaitingRun
+from bot.service.meetings import AlreadySubmitted
+from bot.service.service import SHIP_NEEDS_KEY, SHIP_USAGE, Delivery, Service, WaitingRun
 from bot.service.viewers import project_service
 
 __all__ = [

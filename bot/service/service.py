@@ -30,6 +30,7 @@ from bot.queries.memory import ProjectMemory
 from bot.queries.team_work import TeamWork
 from bot.routing import AnyAgent
 from bot.service.access import Access, Permission, Viewer
+from bot.service.meetings import start_meeting
 from bot.store.tables import RunRow, Verdict
 
 SHIP_NEEDS_KEY = "Shipping needs Claude, and ANTHROPIC_API_KEY is not set."
@@ -56,12 +57,6 @@ class Delivery:
     file: str | None = None
     uploader: str | None = None
     """Whose meeting it is, if the viewer submits someone else's file."""
-
-
-class AlreadySubmitted(Refused):
-    def __init__(self, earlier: RunRow) -> None:
-        super().__init__("I have read this transcript before.")
-        self.earlier = earlier
 
 
 class Service(Access):
@@ -149,7 +144,7 @@ class Service(Access):
         """Start a meeting's route in the viewer's channel, or try `only` one agent on it.
 
         Anyone may submit a meeting, but unless they may approve, it waits for someone who may to start it.
-        Raises AlreadySubmitted if another request brought the same words.
+        Raises AlreadySubmitted if another request brought the same meeting.
         """
         if only:
             self.require(Permission.START)
@@ -161,13 +156,7 @@ class Service(Access):
             file=delivery.file,
             started_by=delivery.uploader or self.user,
         )
-        if control.start_once(
-            self.engine, row, meeting, transcript, only, needs_start=not self.may_approve()
-        ):
-            return row
-        if earlier := control.started_before(self.engine, row):
-            raise AlreadySubmitted(earlier)
-        return self._started_by(delivery.origin)
+        return start_meeting(self.engine, row, meeting, transcript, only, needs_start=not self.may_approve())
 
     def suggest(
         self, subject: Meeting, message: Transcript, draft: Item, origin: str, thread: str | None = None
@@ -178,9 +167,6 @@ class Service(Access):
             raise Refused("Only full members can put something forward for the record.")
         row = RunRow(origin=origin, channel=self.channel, thread=thread, started_by=self.user)
         control.start_with_draft(self.engine, row, subject, message, draft, self.user)
-        return self._started_by(origin)
-
-    def _started_by(self, origin: str | None) -> RunRow:
         with self.engine.database.read() as session:
             return session.scalars(select(RunRow).filter_by(origin=origin)).one()
 
