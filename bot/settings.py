@@ -23,6 +23,7 @@ from agents.model import DEFAULT_MODELS, Access, has_price
 from agents.text.meeting_links import Room, room_in
 
 CONFIG_FILE = Path("countersign.toml")
+ENV_FILE = Path(".env")
 MCP_PATH = "/mcp"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -411,7 +412,7 @@ class Settings(_Variables, frozen=True):
     @classmethod
     def load(cls) -> Self:
         try:
-            environment = dict(Environment(_env_file=".env"))
+            environment = dict(Environment(_env_file=ENV_FILE))
         except UnicodeDecodeError:
             raise BadSettings(".env is not UTF-8. Save it as UTF-8.") from None
         except ValidationError as error:

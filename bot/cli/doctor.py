@@ -29,6 +29,7 @@ from bot.slack.manifest import SCOPES
 from bot.store import embedding
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
+from bot.text import printable
 
 SAMPLE = "invoice-export-planning.vtt"
 COMMANDS = (
@@ -43,54 +44,57 @@ class Finding:
     state: Literal["ok", "note", "fail"]
     says: str
 
+    def __str__(self) -> str:
+        return printable(f"{self.state:<5} {self.subject}: {self.says}")
+
 
 class Note(Exception):
     """A check found no fault, but something that the operator should know."""
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
-    yield _check("Database", partial(_database, settings))
-    yield (bot := _check("SLACK_BOT_TOKEN", partial(_bot_token, settings)))
+    yield check("Database", partial(_database, settings))
+    yield (bot := check("SLACK_BOT_TOKEN", partial(check_bot_token, settings)))
     if bot.state == "ok":
-        yield _check("Slack scopes", partial(_scopes, settings))
-        yield _check("Slack cards", partial(_cards, settings))
+        yield check("Slack scopes", partial(check_scopes, settings))
+        yield check("Slack cards", partial(_cards, settings))
         yield Finding("Slack commands", "note", COMMANDS)
         for name, project in settings.config.projects.items():
             for channel in project.channels:
-                yield _check(f"Project {name}", partial(_channel, settings, channel))
+                yield check(f"Project {name}", partial(check_channel, settings, channel))
             for user in project.approvers:
-                yield _check(f"Project {name}", partial(_approver, settings, user))
+                yield check(f"Project {name}", partial(_approver, settings, user))
     if settings.slack_signing_secret and not settings.slack_app_token:
-        yield Finding("SLACK_SIGNING_SECRET", "note", "Set, so the bot uses HTTP. Only Slack can test it.")
+        yield check("SLACK_SIGNING_SECRET", partial(check_signing_secret, settings))
     else:
-        yield _check("SLACK_APP_TOKEN", partial(_app_token, settings))
+        yield check("SLACK_APP_TOKEN", partial(check_app_token, settings))
     if settings.anthropic_api_key:
-        yield _check("ANTHROPIC_API_KEY", partial(_claude, settings))
+        yield check("ANTHROPIC_API_KEY", partial(check_claude, settings))
     else:
         yield Finding(
             "ANTHROPIC_API_KEY", "note", "Not set, so drafts come from plain rules, marked offline."
         )
-    yield _check("Similarity model", partial(_similarity, settings))
-    yield _check("git", _git)
+    yield check("Similarity model", partial(_similarity, settings))
+    yield check("git", _git)
     yield from _projects(settings)
 
 
 def _projects(settings: Settings) -> Iterator[Finding]:
     projects = settings.config.projects
     if any(project.repositories for project in projects.values()):
-        yield _check("Sandbox", partial(_sandbox, settings))
+        yield check("Sandbox", partial(_sandbox, settings))
     for name, project in projects.items():
         integrations = Integrations(settings, project)
         for repository in project.repositories:
             subject = f"Repository {repository}"
-            yield (found := _check(subject, partial(_repository, integrations, repository)))
+            yield (found := check(subject, partial(_repository, integrations, repository)))
             if found.state == "ok":
                 yield from _notes(subject, partial(_forge_limits, integrations, repository))
         if project.prompts or any(source.prompts for source in project.repositories.values()):
-            yield _check(f"Prompts of {name}", partial(_prompts, integrations))
+            yield check(f"Prompts of {name}", partial(_prompts, integrations))
         if key := project.tracker_key:
             subject = f"{project.tracker_service} of {name}"
-            yield (found := _check(subject, partial(_tracker, integrations, key)))
+            yield (found := check(subject, partial(_tracker, integrations, key)))
             if found.state == "ok":
                 yield from _notes(subject, integrations.standalone_tracker(key).limits)
         yield from _notes(f"Backlog of {name}", partial(_backlog, settings, project))
@@ -123,7 +127,7 @@ def _repository(integrations: Integrations, name: str) -> str:
         raise Failure(
             f"No file on {base.branch} matches {', '.join(patterns)}. Correct requirement_documents."
         )
-    checks = "; ".join(check.line for check in repository.checks(base))
+    checks = "; ".join(one.line for one in repository.checks(base))
     return f"{base.branch}, checked by {checks or 'nothing, so changes will be marked not tested'}"
 
 
@@ -156,17 +160,17 @@ def _notes(subject: str, notes: Callable[[], Iterable[str]]) -> Iterator[Finding
     try:
         yield from (Finding(subject, "note", note) for note in notes())
     except Exception as error:
-        yield _fault(subject, error)
+        yield fault(subject, error)
 
 
-def _check(subject: str, check: Callable[[], str]) -> Finding:
+def check(subject: str, trial: Callable[[], str]) -> Finding:
     try:
-        return Finding(subject, "ok", check())
+        return Finding(subject, "ok", trial())
     except Exception as error:
-        return _fault(subject, error)
+        return fault(subject, error)
 
 
-def _fault(subject: str, error: Exception) -> Finding:
+def fault(subject: str, error: Exception) -> Finding:
     match error:
         case embedding.DownloadFailed():
             return Finding(subject, "note", f"{error} Until then, no draft is compared with earlier records.")
@@ -184,7 +188,7 @@ def _database(settings: Settings) -> str:
         return database.examine()
 
 
-def _claude(settings: Settings) -> str:
+def check_claude(settings: Settings) -> str:
     if claude := claude_for(settings):
         claude.check()
     return ", ".join(settings.models.values())
@@ -196,17 +200,17 @@ def _similarity(settings: Settings) -> str:
     return f"{model}, {len(vector)} dimensions"
 
 
-def _api(settings: Settings) -> Api:
+def slack_api(settings: Settings) -> Api:
     token = settings.slack_bot_token
     return Api(token.get_secret_value() if token else "", settings.slack_api_url)
 
 
-def _bot_token(settings: Settings) -> str:
+def check_bot_token(settings: Settings) -> str:
     fix = "Copy the Bot User OAuth Token (xoxb-…) from the app's Install App page."
     if not settings.slack_bot_token:
         raise Failure(f"Not set. {fix}")
     try:
-        me = _api(settings).call("auth.test")
+        me = slack_api(settings).call("auth.test")
     except SlackRefusal as refusal:
         raise Failure(f"Slack says {refusal.code}. {fix}") from None
     if not me.get("bot_id"):
@@ -214,8 +218,8 @@ def _bot_token(settings: Settings) -> str:
     return f"@{me['user']} in {me['team']}"
 
 
-def _scopes(settings: Settings) -> str:
-    headers = {name.lower(): value for name, value in _api(settings).client.auth_test().headers.items()}
+def check_scopes(settings: Settings) -> str:
+    headers = {name.lower(): value for name, value in slack_api(settings).client.auth_test().headers.items()}
     granted = {scope.strip() for scope in headers.get("x-oauth-scopes", "").split(",")}
     if missing := [f"{scope} (to {why})" for scope, why in SCOPES.items() if scope not in granted]:
         raise Failure(f"Add {', '.join(missing)} under OAuth & Permissions, then reinstall the app.")
@@ -223,7 +227,7 @@ def _scopes(settings: Settings) -> str:
 
 
 def _cards(settings: Settings) -> str:
-    api, messages = _api(settings), _sample_thread(settings)
+    api, messages = slack_api(settings), _sample_thread(settings)
     for message in messages:
         try:
             api.call("blocks.validate", blocks=message.blocks)
@@ -253,21 +257,27 @@ def _sample_thread(settings: Settings) -> list[Message]:
                 return [part.message for part in parts if isinstance(part.message, Message)]
 
 
-def _app_token(settings: Settings) -> str:
+def check_app_token(settings: Settings) -> str:
     fix = "Make one (xapp-…) with connections:write under Basic Information, App-Level Tokens."
     if not settings.slack_app_token:
         raise Failure(f"Not set. {fix}")
     try:
-        _api(settings).call("apps.connections.open", app_token=settings.slack_app_token.get_secret_value())
+        slack_api(settings).call(
+            "apps.connections.open", app_token=settings.slack_app_token.get_secret_value()
+        )
     except SlackRefusal as refusal:
         raise Failure(f"Slack says {refusal.code}. {fix}") from None
     return "Socket Mode is on"
 
 
-def _channel(settings: Settings, channel: str) -> str:
+def check_signing_secret(_: Settings) -> str:
+    raise Note("Set, so the bot uses HTTP. Only Slack can test it.")
+
+
+def check_channel(settings: Settings, channel: str) -> str:
     fix = "Check the id, and type /invite @Countersign there."
     try:
-        info = _api(settings).call("conversations.info", channel=channel)["channel"]
+        info = slack_api(settings).call("conversations.info", channel=channel)["channel"]
     except SlackRefusal as refusal:
         raise Failure(f"For {channel}, Slack says {refusal.code}. {fix}") from None
     if info.get("is_archived"):
@@ -285,7 +295,7 @@ def _channel(settings: Settings, channel: str) -> str:
 
 def _approver(settings: Settings, user: str) -> str:
     try:
-        info = _api(settings).call("users.info", user=user)["user"]
+        info = slack_api(settings).call("users.info", user=user)["user"]
     except SlackRefusal as refusal:
         raise Failure(f"For approver {user}, Slack says {refusal.code}. Check the member id.") from None
     if info.get("deleted") or info.get("is_bot"):
