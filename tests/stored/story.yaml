@@ -1,4 +1,4 @@
-# What a stored database has been through: scenario events (docs/evals.md), in acts that may change what is given.
+# What a stored database has been through: scenario events (docs/reference.md), in acts that may change what is given.
 # All of it is made up, and model-written.
 
 - given:
@@ -6,7 +6,30 @@
       jira: TASK
       repositories:
         api: {github: acme/api, prompts: prompts, review_pull_requests: true, triage_red_ci: true}
+    issues: {TASK-12: Move the queue to Redis}
+    files:
+      invoices.py: |
+        def amounts(invoice):
+            return [line.amount for line in invoice.lines]
+      docs/architecture.md: |
+        # Architecture
+
+        The API puts exports on a queue.
+
+        ```mermaid
+        flowchart LR
+          api --> queue
+        ```
+      docs/adr/0003-queue.md: "# Queue on Redis\n\nStatus: accepted\n\nThe queue runs on Redis.\n"
+    replies:
+      decision_checker: {conflicts: [], carries_out: []}
     branches:
+      later: {NOTES.md: Invoices are in euros.}
+      latest: {NOTES.md: Invoices are in pounds.}
+      tested:
+        tests/test_export.py: |
+          def test_it_is_quick():
+              assert export().seconds < 60
       totals:
         invoices.py: |
           def line_amounts(invoice):
@@ -25,16 +48,28 @@
         prompts/project/standup.md: "{{ nothing_of_the_kind }}"
       broken:
         prompts/project/standup.md: "{{ nothing_of_the_kind }}"
+  when: []
+
+# The first meeting, whose decision bears on an open issue and on the team's own ADR.
+- given:
+    replies:
+      issue_commenter: {affected: [{issue: 1, effect: cancels}]}
+      drift_detector:
+        comparisons:
+          - {draft: 1, conflicts: []}
+          - {draft: 2, conflicts: [{document: 1, lines: [5], reason: The queue can't be in both.}]}
   when:
     - upload: export
     - {edit: REQ-001, with: {text: "The export must finish within 60 seconds, for Zoë’s 請求書 too 🧾"}}
     - approve: REQ-001
     - approve: TKT-001
+    - {again: code_reader}
     - {edit: ACT-001, with: {owner: {name: Bo Lind, user: U2}}}
     - approve: ACT-001
     - {press: Make ticket, record: ACT-001}
-    - approve: DEC-001
+    - supersede: DEC-001
     - approve: ARC-001
+    - {pull: tested, number: 6, title: Test REQ-001, state: merged}
     - {experiment: "Is the small model enough?", criteria: [accuracy >= 0.9]}
     - approve: EXP-001
 
@@ -116,10 +151,13 @@
 - when:
     - ship: Add up an invoice
     - approve: PLAN-001
+    - {news_of: SHIP-001, base: later}
+    - approve: UPD-001
     - {news_of: SHIP-001, state: merged}
 - when:
     - ship: Total an invoice
     - approve: PLAN-002
+    - {news_of: SHIP-002, base: latest}
     - {news_of: SHIP-002, comments: [Please allow for None.]}
 - given:
     checks: [{kind: lint, line: pytest, fails_on: import total, unless: def total}]
@@ -143,8 +181,8 @@
         - finish: {files: [], note: It does that already.}
   when:
     - ship: Count an invoice up
-    - {approve: PLAN-004, hold: true}
-    - {again: implementer, note: It is there already.}
+    - {steer: It is there already., record: PLAN-004}
+    - approve: PLAN-004
 
 # A plan that waits, a task that is built and not yet reviewed, and a question.
 - when:
@@ -189,6 +227,35 @@
     - slot: alerts
     - {slot: briefing, about: team}
     - poll: reports
+
+# Tests that can't run: a recipe that waits, and a task that goes on without them.
+- given:
+    files:
+      test_invoices.py: "def test_amounts(): assert amounts(None) == []"
+      invoices.py: "def amounts(invoice): return []"
+    checks:
+      - {kind: test, line: pytest, usual: false, fails_on: def test_, unless: def amounts, prints: 1 passed in 0.01s}
+    replies:
+      recipe_writer:
+        submit_recipe: {setup: null, services: null, env: [], checks: [pytest], reason: Nothing declares how they are run.}
+      clarifier: {understood: Something is to be totalled., question: "Which total?"}
+  when:
+    - ship: Fix the first total
+    - {again: recipe_writer, note: plan without tests}
+    - ship: Fix the other total
+
+# What people and their coding agents ask for, and a meeting that passes over an action.
+- given:
+    replies:
+      answerer:
+        propose: {edit: [{id: REQ-001, priority: P0}]}
+      commitment_tracker: {discussed: [], settled: []}
+  when:
+    - ask: Make REQ-001 a P0.
+    - suggest: We drop the old export format.
+    - {start: "agent's question", with: {text: "Do refunds round down?", sender: Bo Lind}}
+    - approve: ACT-002
+    - {upload: small talk, only: commitment_tracker}
 
 # With no key: a meeting that is forgotten but for what was approved, and one that is still in the queue.
 - given: {key: false}

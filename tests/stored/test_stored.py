@@ -112,14 +112,16 @@ def hashes_of(record):
     return record.hash, unmatched.hash
 
 
-def require_every_row(original, database):
+def require_every_row(original, database, but=None):
     with closing(sqlite3.connect(original)) as old, database.read() as session:
         for one in schema.tables_at(old.execute("SELECT * FROM alembic_version").fetchone()[0]):
             names = [key.name for key in one.primary_key] + ["hash"] * ("hash" in one.c)
             keys = select(*map(column, names)).select_from(table(one.name))
             before = {tuple(map(str, row)) for row in old.execute(str(keys))}
             assert before, f"{one.name} was stored empty"
-            assert before <= {tuple(map(str, row)) for row in session.execute(keys)}, one.name
+            assert one.name == but or before <= {tuple(map(str, row)) for row in session.execute(keys)}, (
+                one.name
+            )
         for name, last in old.execute("SELECT * FROM sqlite_sequence"):
             assert last_id(session.connection(), name) >= last, f"{name} would give an id again"
 
@@ -247,7 +249,9 @@ def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
 def test_this_version_can_back_it_up_before_upgrading_it(original, tmp_path):
     back_up(f"sqlite:///{original}", tmp_path / "backup.db")
     with closing(Database(f"sqlite:///{tmp_path}/backup.db")) as database:
-        require_every_row(original, database)
+        require_every_row(
+            original, database, but="catch_up"
+        )  # A restored bot starts as if for the first time.
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,12 @@ from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.ledger import Ledger, WriteRequest
 from bot.events.inbox import EventInbox
 from bot.events.requests import ShipRequest
+from bot.features.actions import ownership, switch
 from bot.features.digests import schedules
+from bot.features.documents import indexing as documents
 from bot.features.standups import people, summaries, turns
 from bot.features.standups.routine import Routine
+from bot.features.tokens import tokens
 from bot.queries import indexing
 from bot.routes import ROUTING
 from bot.slack.blocks import Message, button_behind
@@ -40,14 +43,16 @@ from bot.store.tables import (
     PageRow,
     PrivateChannelRow,
     ProposalRow,
+    RecipientRow,
     RecordRow,
+    ReminderRow,
     Row,
     RunRow,
     StepRow,
     SuspendedLinkRow,
 )
 from evals.scenarios import fake_similarity, scenario
-from evals.scenarios.events import AnyEvent
+from evals.scenarios.events import AnyEvent, Event
 from evals.scenarios.fake_repository import FakeRepository
 from evals.scenarios.given import CHANNEL, Data, Given
 from evals.scenarios.runner import START
@@ -56,9 +61,19 @@ from tests.support.stored_databases import Stored
 from tests.support.threads import thread
 
 
+class Steer(Event, frozen=True):
+    """Someone replies in the thread of this `record`."""
+
+    steer: str
+    record: str
+
+    def apply(self, simulation):
+        control.reply(simulation.engine, simulation.run_of(self.record), self.steer, self.steer, "ana")
+
+
 class Act(Data, frozen=True):
     given: Given = Given()
-    when: list[AnyEvent]
+    when: list[Steer | AnyEvent]
 
 
 def story():
@@ -120,6 +135,11 @@ def _keep_a_routine(simulation):
     summaries.close(engine, routine, CHANNEL, simulation.today)
     simulation.run_steps()
     indexing.keep_up(engine)
+    documents.poll(engine)
+    tokens.make(simulation.service(CHANNEL), "laptop")
+    with engine.change(1) as run:
+        ownership.record(run, ownership.actions_of(run)[0], "accepted", "U2")
+    switch.turn(simulation.service(CHANNEL), on=False)
 
 
 def _be_at_work(simulation):
@@ -137,12 +157,16 @@ def _be_at_work(simulation):
         session.add(CatchUpRow(id=1))
         session.add(GlossaryRow(channel=CHANNEL, heard="cue", meant="Queue", run_id=1))
         session.add(HomeRow(user="U2", run_id=page.run_id, member=True))
+        session.add(RecipientRow(run_id=1, user="U2", conversation="D2", told=["ACT-001"]))
+        session.add(
+            ReminderRow(user="U2", day=simulation.today, action="ACT-001", run_id=1, conversation="D2")
+        )
     meter = StepMeter(engine, step, CHANNEL)
     meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))
     meter.reserve("claude-sonnet-4-5", 0.25)
     meter.remember("a request", '{"requirements": []}')
     StepCheckpoint(engine, simulation.latest_step("reviewer")).save("an earlier loop", "{}")
-    control.reply(engine, simulation.run_of("PLAN-006"), "a reply", "Keep it short.", "ana")
+    Steer(steer="Keep it short.", record="PLAN-006").apply(simulation)
     inbox = EventInbox(database)
     inbox.store("invited", Invitation(channel=CHANNEL))
     inbox.done(inbox.still_due("invited"))
@@ -185,7 +209,7 @@ def _require_everything(database):
             name for name, one in Row.metadata.tables.items() if not session.scalar(count.select_from(one))
         ]
         kinds = set(session.scalars(select(RecordRow.kind)))
-        gates = set(session.scalars(select(RecordRow.kind).where(RecordRow.waits_since.is_not(None))))
+        gates = set(session.scalars(select(RecordRow.kind).filter_by(state="open")))
         states = set(session.scalars(select(StepRow.state)))
     lacking = {
         "rows in": empty,
