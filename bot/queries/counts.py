@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from sqlalchemy import CompoundSelect, exists, func, select, union_all
 from sqlalchemy.orm import Session
 
-from agents.interfaces.memory import REPLACING, Placed
+from agents.interfaces.memory import REPLACING, REVERTED, Placed
 from agents.interfaces.tracker import dropped
 from agents.records.adr import Adr
 from agents.records.bug import Bug
@@ -16,7 +16,7 @@ from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
 from bot.queries.activity import unsettled
 from bot.store.runs import held_in
-from bot.store.tables import LinkRow, PlaceRow, RecordRow, RecordState, RunRow
+from bot.store.tables import LinkRow, PlaceRow, RecordRow, RecordState, RunRow, TeamPullRow
 
 TITLES = {
     Requirement.kind: "Requirements",
@@ -28,7 +28,18 @@ TITLES = {
     Bug.kind: "Bugs",
     PullRequest.kind: "Pull requests",
 }
-STATUSES = ("to review", "open", "approved", "done", "answered", "merged", "dropped", "replaced", "rejected")
+STATUSES = (
+    "to review",
+    "open",
+    "approved",
+    "done",
+    "answered",
+    "merged",
+    REVERTED,
+    "dropped",
+    "replaced",
+    "rejected",
+)
 SETTLED = {Action.kind: "done", Question.kind: "answered"}
 PLACED = (Ticket.kind, Bug.kind, PullRequest.kind)
 
@@ -103,10 +114,13 @@ def _outside(session: Session, readable: Collection[str]) -> Iterator[tuple[str,
     """
     last = select(func.max(RecordRow.id)).join(PlaceRow).join(RunRow).group_by(PlaceRow.lookup)
     last = last.where(RecordRow.kind.in_(PLACED), held_in(readable)).correlate(None)
-    columns = (RecordRow.kind, PlaceRow.status, PlaceRow.done)
+    reverted = select(func.lower(TeamPullRow.key)).filter_by(reverted=True)
+    columns = (RecordRow.kind, PlaceRow.status, PlaceRow.done, PlaceRow.lookup.in_(reverted).label("undone"))
     query = select(*columns, func.count()).join(PlaceRow).where(RecordRow.id.in_(last)).group_by(*columns)
-    for kind, status, done, count in session.execute(query):
-        if dropped(Placed("", status=status)) or (kind, status) == (PullRequest.kind, "closed"):
+    for kind, status, done, undone, count in session.execute(query):
+        if undone:
+            yield kind, REVERTED, count
+        elif dropped(Placed("", status=status)) or (kind, status) == (PullRequest.kind, "closed"):
             yield kind, "dropped", count
         else:
             yield kind, ("merged" if kind == PullRequest.kind else "done") if done else "open", count

@@ -23,6 +23,12 @@ def test_every_comment_comes_oldest_first(site, jira, total):
     assert ticket.comments == tuple(f"Dana: No. {n}" for n in range(total))
 
 
+def test_a_restricted_issue_is_not_read(site, jira):
+    site.add_issue("TASK-2", "Salaries", "They go up.", security="Managers")
+    with pytest.raises(Failure, match="Only some people may see TASK-2"):
+        jira.full_issue("TASK-2")
+
+
 def test_a_restricted_comment_is_left_out_and_an_anonymous_one_is_kept(site, jira):
     site.add_issue("TASK-2", "Talk", comments=[("Dana", "Salaries", "Administrators"), (None, "Hello")])
     assert jira.full_issue("TASK-2").comments == (

@@ -160,8 +160,12 @@ class JiraTracker:
         return self._read(issue) if home_of(issue["key"]) == home_of(key) else None
 
     def full_issue(self, key: str) -> FullIssue:
-        issue = self._issue(key, "summary,description,issuelinks,parent,subtasks")
+        issue = self._issue(key, "summary,description,issuelinks,parent,subtasks,security")
         key, fields = issue["key"], issue["fields"]
+        if fields.get("security"):
+            raise Failure(
+                f"Only some people may see {key}. Describe the change in words that anyone here may read."
+            )
         return FullIssue(
             key=key,
             url=self._url(key),

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from agents.records.bulletin import Span
 from agents.records.task import Task
 from bot.features.pulls.following import follow_all
+from bot.queries.counts import tally
 from bot.queries.reports import ProjectReports
 from bot.store.backup import back_up
 from bot.store.tables import AuthorRow, PullNameRow, TeamPullRow
@@ -255,3 +256,5 @@ def test_the_bots_own_counts_in_the_branch_that_ship_was_given_until_it_is_rever
     assert reported(team, "breakdown").counts == {stage: 1}
     opens('Revert "Stream it"', "Reverts acme/calc#1", state="merged", base="release/1.4")
     assert reported(team, "breakdown").counts == {"planned": 1}
+    with team.engine.database.read() as session:
+        assert tally(session, ["C1"], ["C1"])["Pull requests"] == {"reverted": 1}
