@@ -34,7 +34,7 @@ from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime
 from agents.records.diagram import DiagramChange
 from agents.records.experiments import OpenDecision, Opening, Results
 from agents.records.inquiry import Inquiry
-from agents.records.meeting import Discussion, Meeting
+from agents.records.meeting import IMPORTED, Discussion, History, Meeting
 from agents.records.merge import BaseMoved
 from agents.records.minutes import Action, Closure, Decision
 from agents.records.plan import Plan
@@ -94,6 +94,8 @@ ROUTING = Routing(
             (minutes, commitment_tracker, decision_linker),
             (evidence_checker, duplicate_finder, drift_detector),
         ],
+        OfType(Meeting, IMPORTED): [(minutes, requirement_extractor), evidence_checker],
+        History: [],
         Discussion: [decision_logger, (evidence_checker, duplicate_finder, drift_detector)],
         Suggestion: [(duplicate_finder, drift_detector)],
         Approved(Requirement): [ticket_writer, (backlog_matcher, code_reader)],

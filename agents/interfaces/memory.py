@@ -186,6 +186,12 @@ class Memory(Protocol):
     ) -> Sequence[Entry[R]]:
         """Return a few of those, which include the `nearest` to each text. May raise Failure."""
 
+    def imported_near(self, texts: Sequence[str], limit: int, kinds: Sequence[type[R]]) -> Sequence[Entry[R]]:
+        """Return a few main points of this channel's imported meetings, with the `nearest` to each text.
+
+        Nobody has reviewed them. May raise Failure.
+        """
+
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
         """Return these meetings' approved records and, where the meeting is this channel's, its undecided
         ones.

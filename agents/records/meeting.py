@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from typing import Literal, Self
 
-from agents.records import Card, Record
+from agents.records import Card, Occasion, Record
 from agents.records.meeting_title import MEETING, in_comment, in_file_name, is_meaningful, who_spoke
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
@@ -15,6 +15,8 @@ from agents.text.dates import WEEKDAY, WEEKDAYS, Written, written
 from agents.text.speech import substance
 
 MAX_TITLE = 120
+IMPORTED = "imported"
+"""The variant of a meeting that came with a channel's history, until someone opens it for review."""
 
 _ANOTHER_DAY = (
     r"\b(?:by|before|until|till|due|deadline|next|upcoming|previous|since|after|ahead of|moved?|will"
@@ -40,6 +42,8 @@ class Meeting(Record, frozen=True):
     minutes_long: int | None = None
     masked: tuple[Masked, ...] = ()
     """The credentials that were masked in its file's name and its comment. The transcript lists its own."""
+    history: Literal["imported", "opened"] | None = None
+    """Set if it came with a channel's history."""
 
     @property
     def held_on(self) -> dt.date:
@@ -47,7 +51,7 @@ class Meeting(Record, frozen=True):
 
     @property
     def variant(self) -> str:
-        return self.type
+        return IMPORTED if self.history == "imported" else self.type
 
     def card(self) -> Card:
         length = (f"{self.minutes_long} min",) if self.minutes_long else ()
@@ -87,6 +91,12 @@ class Discussion(Meeting, frozen=True):
     def card(self) -> Card:
         count = len(self.speakers)
         return Card(self.title, labels=(f"{count} {'person' if count == 1 else 'people'}",))
+
+
+class History(Occasion, frozen=True):
+    """A channel's imported meetings, which share one message."""
+
+    kind = "history"
 
 
 def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.date) -> Meeting:

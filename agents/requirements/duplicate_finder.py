@@ -13,9 +13,12 @@ from agents.records import Card, Note, Relation, Saved
 from agents.records.item import Item
 from agents.records.minutes import Action, Decision
 from agents.records.requirement import Requirement
+from agents.text import day
 from agents.text.figures import unsaid
 
 CANDIDATES = 8
+FROM_HISTORY = 4
+"""The candidates from imported meetings, which are picked apart so that they crowd out no record."""
 QUOTES = 3
 SIMILAR = 2
 FLOOR = 0.5
@@ -85,7 +88,7 @@ class DuplicateFinder(Checker[Item, Comparison]):
     reply = ComparisonReply
 
     def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Comparison]:
-        nearest = _candidates(subject, ctx, CANDIDATES)
+        nearest = _candidates(subject, ctx, CANDIDATES, FROM_HISTORY)
         drafts = in_order(draft for draft in subject if draft.ref.id in nearest)
         records = by_meeting(entry for found in nearest.values() for entry, _ in found)
         reply = ctx.ask(
@@ -104,7 +107,7 @@ class DuplicateFinder(Checker[Item, Comparison]):
         return list(notes.values())
 
     def run_offline(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Comparison]:
-        nearest = _candidates(subject, ctx, SIMILAR)
+        nearest = _candidates(subject, ctx, SIMILAR, 1)
         notes = []
         for draft in subject:
             similar = (entry for entry, score in nearest.get(draft.ref.id, ()) if score >= FLOOR)
@@ -115,16 +118,23 @@ class DuplicateFinder(Checker[Item, Comparison]):
         return notes
 
 
-def _candidates(drafts: Sequence[Saved[Item]], ctx: Context, limit: int) -> dict[str, Nearest]:
+def _candidates(
+    drafts: Sequence[Saved[Item]], ctx: Context, limit: int, from_history: int
+) -> dict[str, Nearest]:
     """Return the closest earlier records, by the id of each draft that has any."""
     found: dict[str, Nearest] = {}
+    memory = ctx.use(Memory)
     comparable: list[tuple[type[Item], ...]] = [(Requirement, Decision), (Action,)]
     for kinds in comparable:
         these = [draft for draft in drafts if isinstance(draft.record, kinds)]
-        texts = [draft.record.text for draft in these]
-        if these and (among := by_meeting(ctx.use(Memory).in_force_near(texts, limit, kinds, kinds))):
-            ranked = ctx.use(Memory).nearest(texts, among, limit)
-            found.update(zip((draft.ref.id for draft in these), ranked, strict=True))
+        if not (texts := [draft.record.text for draft in these]):
+            continue
+        on_record = by_meeting(memory.in_force_near(texts, limit, kinds, kinds))
+        imported = by_meeting(memory.imported_near(texts, from_history, kinds))
+        ranked = memory.nearest(texts, on_record, limit), memory.nearest(texts, imported, from_history)
+        for draft, records, said in zip(these, *ranked, strict=True):
+            if records or said:
+                found[draft.ref.id] = [*records, *said]
     if not found:
         raise NothingToDo
     return found
@@ -166,7 +176,10 @@ def _verdict(draft: Item, entry: Entry[Item], bearing: Bearing) -> Verdict:
 
 
 def _note(draft: Saved[Item], matched: list[tuple[Entry[Item], Verdict]]) -> Comparison:
-    matched = sorted(matched, key=lambda match: get_args(Verdict).index(match[1]))
+    on_record = [(entry, verdict) for entry, verdict in matched if not _is_only_said(entry)]
+    if matched and not on_record:
+        return _against_history(draft, *matched[-1])
+    matched = sorted(on_record, key=lambda match: get_args(Verdict).index(match[1]))
     warnings = []
     for entry, verdict in matched:
         if verdict == "conflicts in part":
@@ -178,6 +191,21 @@ def _note(draft: Saved[Item], matched: list[tuple[Entry[Item], Verdict]]) -> Com
         verdict=matched[0][1] if matched else "new",
         mentions=tuple(entry.mention(RELATIONS[verdict]) for entry, verdict in matched),
         warnings=tuple(warnings),
+    )
+
+
+def _is_only_said(entry: Entry[Item]) -> bool:
+    return entry.state == "draft" and entry.weight == "minor"
+
+
+def _against_history(draft: Saved[Item], latest: Entry[Item], verdict: Verdict) -> Comparison:
+    """Show the last that imported meetings said on the point. That is no record, so nothing is linked."""
+    warning = f"Differs from {latest.id}, which was said on {day(latest.date)} and never approved."
+    return Comparison(
+        about=draft.ref,
+        verdict="similar",
+        mentions=(latest.mention("resembles"),),
+        warnings=() if verdict in ("repeats", "similar") else (warning,),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agents.base import Agent, Context
+from agents.base import Agent, Capabilities, Context
 from agents.meetings import offline_rules
 from agents.meetings.claims import WeighedClaim, grounded
 from agents.meetings.material import background, numbered
@@ -28,6 +28,10 @@ class RequirementExtractor(Agent[Meeting, Requirement]):
     produces = (Requirement,)
     tier = "standard"
     reply = RequirementsReply
+
+    def takes(self, subject: Meeting, has: Capabilities) -> bool:
+        # Imported meetings of every kind share one route.
+        return subject.history != "imported" or subject.type == "team"
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
         reply = ctx.ask(RequirementsReply, transcript=numbered(ctx.run.transcript.lines), **background(ctx))

@@ -155,7 +155,7 @@ def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda 
                 # A step that is marked as running was cut short when an earlier process ended.
                 steps = [step for step in run.steps() if step.state in WORKING]
                 titles = [run.title(s) + (f" ({s.says})" if s.waiting and s.says else "") for s in steps]
-            if not steps:
+            if not steps or engine.winding_down:
                 return
             progress(", ".join(titles))
             try:

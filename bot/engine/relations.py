@@ -25,6 +25,7 @@ LABELS = {
     "resembles": ("Similar to", "Similar to"),
 }
 APPROVED_LABELS = {"revises": ("Revises", "Revised by"), "supersedes": ("Supersedes", "Superseded by")}
+ONLY_SAID = "Only said, never approved:"
 
 
 @dataclass(frozen=True)
@@ -273,6 +274,7 @@ def _stored(run: Run, row: RecordRow, link: LinkRow, settled: bool) -> CardRelat
 
 def _mentioned(run: Run, row: RecordRow, mention: Mention) -> CardRelation | None:
     name, relation, held, caveat = mention.ref.id, mention.relation, mention.held, None
+    only_said = False
     link = Link(row.name, relation, name)
     if mention.ref.hash:
         merged = run.graph.replacement(name)
@@ -282,6 +284,7 @@ def _mentioned(run: Run, row: RecordRow, mention: Mention) -> CardRelation | Non
         if other is None or other is row or other.state in ("rejected", "retired", "aside"):
             return None
         held = run.session.get_one(RunRow, other.run_id).held
+        only_said = relation == "resembles" and other.weight == "minor" and not other.reviews
         if (successor := run.graph.successor(name)) not in (name, run.graph.successor(row.name)):
             relation, caveat = "resembles", f"{name} has since been replaced by {successor}."
         elif name == mention.ref.id and mention.ref.hash not in (other.hash, other.checked_as):
@@ -293,7 +296,7 @@ def _mentioned(run: Run, row: RecordRow, mention: Mention) -> CardRelation | Non
         link = Link(name, relation, row.name) if backwards else Link(row.name, relation, name)
     elif relation in REPLACING and held > run.row.held:
         link = Link(name, relation, row.name)
-    label = LABELS[relation][link.target == row.name and relation != "repeats"]
+    label = ONLY_SAID if only_said else LABELS[relation][link.target == row.name and relation != "repeats"]
     warning = " ".join(filter(None, (_conflict(row, link), caveat)))
     return CardRelation(link, name, label, held, mention.text, warning=warning or None)
 

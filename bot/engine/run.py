@@ -168,6 +168,11 @@ class Run:
         return self.first_leg.trigger.startswith(ALONE)
 
     @property
+    def dormant(self) -> bool:
+        """Whether it is kept only to be searched and compared with. All its drafts are then minor."""
+        return self.first_leg.trigger == runs.DORMANT
+
+    @property
     def options(self) -> RunOptions:
         return self.routing.options.get(kind_of(self.routing, self.subject), _USUAL)
 

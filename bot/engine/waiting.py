@@ -13,6 +13,7 @@ from bot.engine.core import Engine
 from bot.engine.results import Outcome
 from bot.engine.run import WORKING, Run, options_of
 from bot.routing import QueueName
+from bot.store.runs import is_dormant
 from bot.store.tables import LegRow, RunRow, StepRow
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 60
@@ -33,7 +34,7 @@ def wait_for_steps(engine: Engine, step: StepRow, *which: ColumnElement[bool]) -
     """Raise `Blocked` if any such step is still working. `which` may name its leg and its run too."""
     if step.blocked_since and (step.started_at or 0) >= step.blocked_since + LONGEST_BLOCK:
         return
-    query = select(StepRow).join(LegRow).join(RunRow, RunRow.id == StepRow.run_id)
+    query = select(StepRow).join(LegRow).join(RunRow, RunRow.id == StepRow.run_id).where(~is_dormant())
     with engine.database.read() as session:
         found = session.scalars(query.where(StepRow.state.in_(WORKING), *which).order_by(StepRow.id))
         working = [other for other in found if engine.frontend.can_decide(other.run_id)]
@@ -76,7 +77,8 @@ def is_due() -> ColumnElement[bool]:
     now, other = time.time(), aliased(StepRow)
     blocked = exists().where(other.id == StepRow.blocked_by, other.state.in_(WORKING))
     waits = (StepRow.state == "queued") & blocked & (StepRow.blocked_since > now - LONGEST_BLOCK)
-    return StepRow.state.in_(WORKING) & (func.coalesce(StepRow.retry_at, 0) <= now) & ~waits
+    due = StepRow.state.in_(WORKING) & (func.coalesce(StepRow.retry_at, 0) <= now)
+    return due & ~waits & ~is_dormant(StepRow.run_id)
 
 
 def postpone(step: StepRow, fault: Outcome, patience: float) -> bool:

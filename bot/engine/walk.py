@@ -190,15 +190,16 @@ def _open_cards(run: Run) -> None:
         gate = run.routing.gates.get(type(card_view.record))
         # Once a gate, always a gate: an edit that clears a warning is no approval.
         _assign_changed(row, gate=row.gate or bool(gate and gate(card_view.warnings)))
-        _assign_changed(row, state="aside" if card_view.set_aside else "open", weight=card_view.weight)
+        weight = "minor" if run.dormant else card_view.weight
+        _assign_changed(row, state="aside" if card_view.set_aside else "open", weight=weight)
         if row.state == "open" and row.place is None:
             row.place = next(places)
 
 
 def _note_waiting_times(run: Run) -> None:
     """Record since when each gate has waited. Manual runs and cancelled tasks remind nobody."""
-    dormant = run.manual or (run.options.one_leg_at_a_time and run.row.state != "active")
-    waiting = set() if dormant else set(run.waits_at)
+    silent = run.manual or (run.options.one_leg_at_a_time and run.row.state != "active")
+    waiting = set() if silent else set(run.waits_at)
     for row in run.records.values():
         _assign_changed(row, waits_since=(row.waits_since or time.time()) if row in waiting else None)
 

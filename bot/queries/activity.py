@@ -29,7 +29,7 @@ from bot.queries.undated import UndatedActions, is_undated
 from bot.routing import Routing
 from bot.store.calls import spent
 from bot.store.links import BUILT_ON, is_in_force, linked
-from bot.store.runs import held_in
+from bot.store.runs import held_in, is_dormant
 from bot.store.tables import CallRow, LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 
 GIVEN_UP = 14 * DAY
@@ -104,7 +104,7 @@ class ChannelActivity:
     def meetings(self, limit: int, type: MeetingType | None = None) -> Sequence[tuple[Entry[Meeting], float]]:
         query = (
             select(RunRow.id, RunRow.started_at, LegRow.subject)
-            .where(RunRow.channel == self._channel, RunRow.state != "waiting")
+            .where(RunRow.channel == self._channel, RunRow.state != "waiting", ~is_dormant())
             .join(LegRow)
             .join(RecordRow, RecordRow.name == LegRow.subject)
             .where(RecordRow.kind == Meeting.kind, ~IS_TRIAL)
@@ -191,7 +191,7 @@ def stops(routing: Routing) -> Select[int, float]:
         select(StepRow.run_id, since)
         .where(StepRow.state.in_(STOPPED), func.coalesce(StepRow.agent, "").not_in(checkers))
         .join(RunRow)
-        .where(RunRow.state == "active", ~RunRow.occasion, recent(since))
+        .where(RunRow.state == "active", ~RunRow.occasion, ~is_dormant(), recent(since))
     )
 
 

@@ -82,6 +82,14 @@ class ProjectMemory:
         found: list[Entry[Any]] = self.find(self._similarity.shortlist(texts, among, limit), *where[1:])
         return [*self._files_in_force(approved), *found]
 
+    def imported_near(self, texts: Sequence[str], limit: int, kinds: Sequence[type[R]]) -> Sequence[Entry[R]]:
+        # Their rows are all minor, so this goes by what the drafter made of them.
+        main = func.coalesce(RecordRow.body["weight"].as_string(), "key") == "key"
+        where = [_of(kinds), RecordRow.state == "open", runs.held_in([self._channel]), main]
+        among = select(RecordRow.name).join(RunRow).where(*where, runs.is_dormant(), *is_in_force())
+        found: Sequence[Entry[Any]] = self.find(self._similarity.shortlist(texts, among, limit))
+        return found
+
     def statements(self, *kinds: type[Item]) -> dict[str, str]:
         """Return the texts, by id, of the approved records that are in force and have no edit waiting."""
         query = select(RecordRow.name, RecordRow.body["text"].as_string()).join(RunRow)

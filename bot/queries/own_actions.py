@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select
 from agents.records.minutes import Action
 from bot.queries.activity import unsettled
 from bot.queries.memory import IS_TRIAL
-from bot.store.runs import held_in
+from bot.store.runs import held_in, is_dormant
 from bot.store.tables import LegRow, RecordRow, RunRow
 
 
@@ -35,7 +35,7 @@ def is_listed(readable: Collection[str], joined: Collection[str]) -> list[Column
 
 def is_put_to_owner() -> ColumnElement[bool]:
     """An older meeting's undecided actions were never put to their owners, and would bury the rest."""
-    return (~RunRow.before_recaps | RecordRow.assigned_by.is_not(None)) & ~is_from_trial()
+    return (~RunRow.before_recaps | RecordRow.assigned_by.is_not(None)) & ~is_from_trial() & ~is_dormant()
 
 
 def is_from_trial() -> ColumnElement[bool]:

@@ -96,7 +96,7 @@ class SlackFrontend:
     def link_to(self, run: RunRow) -> str | None:
         """Return a link to the run's status message, or to its upload if there is no such message."""
         with self.database.read() as session:
-            status = runs.status_message(session, run.id)
+            status = runs.status_message(session, runs.shown_by(session, run))
         for ts in filter(None, (status, run.thread)):
             with suppress(SlackRefusal):
                 return self.api.permalink(run.channel, ts)

@@ -5,9 +5,8 @@ It keeps its place in its private metadata, so that it can be drawn again after 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
-from bot.engine.card_views import CardView
 from bot.engine.run import Run
 from bot.slack import blocks as b
 from bot.slack import modals
@@ -22,8 +21,9 @@ class Listing:
     """What one such modal holds. A card should keep its place once it is decided, so that no other moves."""
 
     title: str
-    cards: Sequence[CardView]
-    draw: Callable[[Sequence[CardView]], list[Block]]
+    cards: Sequence[Any]
+    """Card views, or whatever else `draw` takes."""
+    draw: Callable[[Sequence[Any]], list[Block]]
     """Draws one page's cards, in at most 90 blocks. With no cards, it is called with none."""
     per_page: int = 10
 

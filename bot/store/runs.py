@@ -2,17 +2,22 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, exists, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, SQLColumnExpression, exists, func, select
+from sqlalchemy.orm import Session, aliased
 
 from agents.records.agent_question import AgentQuestion
+from agents.records.meeting import IMPORTED, Meeting
 from agents.records.transcript import Transcript
-from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
+from bot.store.tables import UNASKED, IntentRow, LegRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
 PULL = "pull "
 """Begins the origin of a run that reviews someone's pull request."""
+HISTORY = "history "
+"""With a channel's id, the origin of the run whose message stands for the channel's imported meetings."""
+DORMANT = f"{IMPORTED} {Meeting.kind}"
+"""The first trigger of a run that has no thread and waits for nobody. Only the import runs its steps."""
 STATUS = "status"
 """The name of a run's first message."""
 
@@ -27,6 +32,21 @@ def is_direct(channel: str) -> bool:
     return channel.startswith(_DIRECT)
 
 
+def is_dormant(run: SQLColumnExpression[int] = RunRow.id) -> ColumnElement[bool]:
+    leg = aliased(LegRow)
+    return exists().where(leg.run_id == run, leg.trigger == DORMANT).correlate_except(leg)
+
+
+def history_of(session: Session, channel: str) -> int | None:
+    return session.scalar(select(RunRow.id).filter_by(origin=HISTORY + channel))
+
+
+def shown_by(session: Session, run: RunRow) -> int:
+    """Return the run whose first message shows this one: itself, unless it is dormant."""
+    dormant = session.scalar(select(RunRow.id).where(RunRow.id == run.id, is_dormant()))
+    return (dormant and history_of(session, run.channel)) or run.id
+
+
 def held_in(channels: Collection[str]) -> ColumnElement[bool]:
     # As an expression, or SQLite starts from the channel's index, and visits every run for one record.
     return RunRow.channel.concat("").in_(channels)
@@ -35,7 +55,7 @@ def held_in(channels: Collection[str]) -> ColumnElement[bool]:
 def recent(session: Session, channels: Collection[str], limit: int, pulls: bool = False) -> list[int]:
     """Return the latest runs. Pull requests are listed apart, or they would crowd out the meetings."""
     live = select(RunRow.id).where(RunRow.channel.in_(channels), RunRow.state != "forgotten", _IS_WORK)
-    live = live.where(_IS_PULL if pulls else ~_IS_PULL)
+    live = live.where(_IS_PULL if pulls else ~_IS_PULL, ~is_dormant())
     return list(session.scalars(live.order_by(RunRow.id.desc()).limit(limit)))
 
 

@@ -16,6 +16,7 @@ from bot.engine.run import WORKING
 from bot.logs.redaction import described
 from bot.store import disk
 from bot.store.database import Database
+from bot.store.runs import is_dormant
 from bot.store.tables import CounterRow, StepRow
 
 TIMEOUT = 3
@@ -104,6 +105,6 @@ class Health:
         """Say how many steps wait for a service. The causes can name a repository, so are left out."""
         waits = StepRow.state.in_(WORKING), StepRow.waiting_since.is_not(None), StepRow.says.is_not(None)
         with suppress(Exception), self._database.read() as session:
-            if steps := session.scalar(select(func.count()).where(*waits)):
+            if steps := session.scalar(select(func.count()).where(*waits, ~is_dormant(StepRow.run_id))):
                 return f"{counted(steps, 'step waits', 'steps wait')} for a service that is failing."
         return None

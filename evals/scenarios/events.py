@@ -83,10 +83,13 @@ class Upload(_InChannel, frozen=True):
     """An outsider's meeting waits for a member to `resume` it."""
     only: AgentName | None = None
     """Runs this agent alone."""
+    imported: bool = False
+    """Whether it comes with the channel's history."""
 
     def apply(self, simulation: Simulation) -> None:
         transcript = simulation.transcript(self.upload)
         meeting = describe(transcript, f"{self.upload}.vtt", self.comment, simulation.today)
+        meeting = meeting.model_copy(update={"history": "imported" if self.imported else None})
         service = simulation.service(self.channel, OUTSIDER if self.by == "outsider" else MEMBER)
         service.submit_meeting(meeting, transcript, only=simulation.agent(self.only))
 

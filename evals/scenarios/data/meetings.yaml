@@ -12,6 +12,15 @@
     cards: {REQ-001: open, DEC-001: open, ACT-001: open}
     writes: []
 
+- name: An imported meeting is drafted and checked against its own words, and nothing more
+  when:
+    - {upload: export, imported: true}
+  then:
+    ran:
+      imported meeting: [minutes, requirement_extractor, evidence_checker]
+    never: anything else
+    writes: []
+
 - name: A later meeting is held against earlier records, promises and open decisions
   given: &two-meetings
     replies:

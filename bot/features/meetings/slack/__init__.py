@@ -2,11 +2,11 @@
 
 import datetime as dt
 
-from agents.records.meeting import Discussion, Meeting, describe
+from agents.records.meeting import Discussion, History, Meeting, describe
 from agents.records.suggestion import Suggestion
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings.slack import buttons, discussions, glossary, rename, share, uploads
+from bot.features.meetings.slack import buttons, discussions, glossary, history, rename, share, uploads
 from bot.features.meetings.slack.layout import layout_of
 from bot.features.meetings.slack.suggestion_layout import SuggestionLayout
 from bot.service import Delivery
@@ -36,7 +36,7 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
 
 
 SLACK = SlackFeature(
-    layouts={Meeting: layout_of, Suggestion: SuggestionLayout},
+    layouts={Meeting: layout_of, History: history.HistoryLayout, Suggestion: SuggestionLayout},
     events={"message": _on_message},
     shortcuts=[
         Shortcut(
@@ -58,6 +58,7 @@ SLACK = SlackFeature(
     after_edit=glossary.offer,
     trials={Meeting: _try_agent, Discussion: _try_agent},
     handlers=[uploads.HANDLER, discussions.HANDLER, share.HANDLER],
-    buttons=buttons.BUTTONS | {"share": share.BUTTON, "rename": rename.BUTTON},
+    buttons=buttons.BUTTONS
+    | {"share": share.BUTTON, "rename": rename.BUTTON, history.REVIEW: history.BUTTON},
     forms=buttons.FORMS | {"rename": rename.FORM},
 )

@@ -11,6 +11,7 @@ from bot.engine.run import DECIDED, Run
 from bot.features.meetings.recaps import has_recap
 from bot.features.meetings.slack import details, lines
 from bot.features.meetings.slack.card_layout import CardLayout
+from bot.features.meetings.slack.history import DormantLayout
 from bot.features.meetings.slack.recap import MORE, SMALLER, Recap
 from bot.features.meetings.slack.review import Review
 from bot.slack import blocks as b
@@ -25,6 +26,8 @@ PER_PAGE = 20
 
 
 def layout_of(run: Run, layouts: Layouts) -> Layout:
+    if run.dormant:
+        return DormantLayout(run, layouts)
     return (MeetingLayout if has_recap(run) else CardLayout)(run, layouts)
 
 
