@@ -32,7 +32,12 @@ LIMITS = {
     "Meetings": [
         Limit("A transcript's file", "bot.transcripts.decoding.MAX_BYTES", "bytes"),
         Limit("A .docx when unpacked", "bot.transcripts.docx.MAX_UNPACKED", "bytes"),
-        Limit("Words in a transcript", "bot.transcripts.errors.MAX_WORDS"),
+        Limit("Pages in a PDF", "bot.transcripts.pdf.MAX_PAGES"),
+        Limit("CPU time to open a PDF", "bot.transcripts.pdf.MAX_SECONDS", "seconds"),
+        Limit(
+            "Words in a transcript (two letters count as one where there are no spaces)",
+            "bot.transcripts.errors.MAX_WORDS",
+        ),
         Limit("Characters in a line", "bot.transcripts.lines.MAX_CHARACTERS"),
         Limit("A line's length in time", "bot.transcripts.lines.MAX_SECONDS", "seconds"),
         Limit("Characters in a statement", "agents.records.item.MAX_STATEMENT"),

@@ -242,6 +242,7 @@ def run(
     """Run one agent alone. A checker takes each line as a draft; clarifier and planner take a task."""
     from agents.records.meeting import Meeting
     from agents.records.task import Task
+    from agents.text.encoding import decoded
     from bot.cli.drafting import process_transcript
     from bot.routes import ROUTING
 
@@ -252,8 +253,8 @@ def run(
         fail(f"{agent} can't run alone on a transcript or a task. It is set off by: {triggers}.")
     with configured() as settings:
         if subject is Task:
-            text = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
-            _ship(text.decode("utf-8-sig", "replace"), repo, only)
+            data = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
+            _ship(decoded(data) or fail(f"{_name(file)} holds no text."), repo, only)
         channel, transcript = _channel(settings, project), _load(file) or _exit()
         done = _show(
             process_transcript(transcript, _name(file), settings, comment, channel, only, say), as_json

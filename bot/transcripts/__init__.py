@@ -1,11 +1,13 @@
 """Reads a file's bytes as a transcript, or refuses the file and says why."""
 
 from agents.records.transcript import Transcript
-from bot.transcripts import detection, title_and_date
+from agents.text.encoding import decoded
+from bot.transcripts import detection, structured, title_and_date
 from bot.transcripts.decoding import MAX_BYTES, rows_of
 from bot.transcripts.errors import MAX_WORDS, TOO_LONG, MayBeAMeeting, NotATranscript, Unreadable
 from bot.transcripts.layouts import recognise
 from bot.transcripts.lines import lines_of
+from bot.transcripts.text import count_words
 
 __all__ = ["MAX_BYTES", "MAX_WORDS", "MayBeAMeeting", "NotATranscript", "Unreadable", "read"]
 
@@ -18,11 +20,12 @@ def read(data: bytes, asked: bool = False) -> Transcript:
     """
     if len(data) > MAX_BYTES and not asked:
         # A big log is left alone like a small one.
-        opening = data[:20_000].decode(errors="replace").splitlines()[:-1]
+        opening = (decoded(data[:20_000]) or "").splitlines()[:-1]
         if opening and not any("-->" in row for row in opening) and (what := detection.other_kind(opening)):
             raise NotATranscript.but(what)
-    parsed = recognise(rows_of(data), asked)
-    if sum(len(turn.text.split()) for turn in parsed.turns) > MAX_WORDS:
+    rows = rows_of(data)
+    parsed = structured.read(rows, asked) or recognise(rows, asked)
+    if sum(count_words(turn.text) for turn in parsed.turns) > MAX_WORDS:
         raise Unreadable(TOO_LONG)
     lines = lines_of(parsed.turns)
     if not lines:

@@ -2,9 +2,8 @@
 
 import re
 
-import charset_normalizer
-
-from bot.transcripts import docx
+from agents.text.encoding import decoded
+from bot.transcripts import docx, pdf
 from bot.transcripts.errors import NotATranscript, Unreadable
 from bot.transcripts.text import visible
 
@@ -13,7 +12,6 @@ MAX_BYTES = 10 * 1024 * 1024
 _SIGNATURES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(?:hei|avif)": "a picture",
     rb"\0...ftyp|ID3[\2-\4]|OggS\0|RIFF....(?:WAVE|AVI )|\x1aE\xdf\xa3": "a recording",
-    rb"%PDF-": "a PDF",
     rb"\{\\rtf": "an RTF document",
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     rb"\x1f\x8b|7z\xbc\xaf|\xfd7zXZ": "an archive",
@@ -32,7 +30,7 @@ def rows_of(data: bytes) -> list[str]:
             raise NotATranscript.but(what)
     if len(data) > MAX_BYTES:
         raise Unreadable("This file is over 10 MB. Export the transcript alone as .vtt or .txt, or split it.")
-    text = docx.text_of(data) if data.startswith(b"PK\3\4") else _decode(data)
+    text = _text_of(data)
     if _PAGE.match(text) and _SLACK_LOGIN.search(text):
         raise Unreadable(
             "Slack sent its login page instead of the file. The app needs the files:read scope: add it "
@@ -47,13 +45,16 @@ def rows_of(data: bytes) -> list[str]:
     return re.sub(r"\n{3,}", "\n\n", text).split("\n")
 
 
-def _decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+def _text_of(data: bytes) -> str:
+    if data.startswith(b"PK\3\4"):
+        return docx.text_of(data)
+    if data.startswith(b"%PDF-"):
+        return pdf.text_of(data)
+    if (text := decoded(data)) is None:
         raise NotATranscript(
             "This is binary, or text in an unknown encoding. Save the transcript as UTF-8 text."
         )
-    text = _COLOUR.sub("", str(match))
+    text = _COLOUR.sub("", text)
     opening = text[:10_000]
     if len(_CONTROL.findall(opening)) > len(opening) / 20:
         raise NotATranscript.but("a binary file")

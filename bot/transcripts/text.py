@@ -1,7 +1,12 @@
-"""Removes invisible characters from text, and finds where a sentence ends."""
+"""Removes invisible characters from text, counts its words, and finds where a sentence ends."""
 
 import re
 import unicodedata
+
+UNSPACED = re.compile(
+    r"[\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]"
+)
+"""A letter of a script that puts no spaces between words, such as Thai, Japanese or Chinese."""
 
 _INVISIBLE = re.compile(
     r"[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -26,3 +31,9 @@ def visible(text: str) -> str:
 def ends_sentence(text: str) -> bool:
     word = text[-20:].rstrip().rpartition(" ")[2]
     return bool(_STOP.search(word)) and not _NO_STOP.fullmatch(word)
+
+
+def count_words(text: str) -> int:
+    """Count the words. In a script that has no spaces, two letters make one."""
+    spaced, letters = (text, 0) if text.isascii() else UNSPACED.subn(" ", text)
+    return len(spaced.split()) + letters // 2

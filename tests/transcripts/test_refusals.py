@@ -9,7 +9,6 @@ from tests.support.transcripts import LAYOUTS, MEETING, archive, said, word_file
 
 NEVER_SPEECH = {
     "a picture": b"\x89PNG\r\n\x1a\n" + bytes(64),
-    "a PDF": b"%PDF-1.7\nAna: We need a log.",
     "binary": bytes(range(256)) * 8,
     "a spreadsheet": archive({"xl/workbook.xml": "<workbook/>"}),
     "CSV": b"name,role\nAna,PM\nBo,Dev\n",

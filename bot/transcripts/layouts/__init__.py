@@ -9,7 +9,6 @@ from bot.transcripts.layouts import (
     meet,
     plain,
     sbv,
-    segments,
     teams_and_otter,
     teams_old,
     zoom_captions,
@@ -18,7 +17,7 @@ from bot.transcripts.layouts import (
 from bot.transcripts.turns import ParsedFile
 
 # Little else is written like these, so they may hold anything: a log pasted in a chat is still a chat.
-_EXACT = (zoom_chat.read, zoom_captions.read, sbv.read, segments.read, teams_old.read, captions.read)
+_EXACT = (zoom_chat.read, zoom_captions.read, sbv.read, teams_old.read, captions.read)
 _LOOSE = (meet.read, teams_and_otter.read, plain.read)
 
 

@@ -2,8 +2,7 @@
 
 import re
 
-import charset_normalizer
-
+from agents.text.encoding import decoded
 from bot.features.experiments.readers.cells import Unreadable
 
 MAX_BYTES = 5 * 1024 * 1024
@@ -15,9 +14,9 @@ def text_of(data: bytes) -> str:
         raise Unreadable(TOO_LARGE)
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise Unreadable("It is a workbook or an archive. Save the results as CSV.")
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in (text := str(match).replace("\ufeff", "").replace("\u200b", "")):
+    if (text := decoded(data)) is None or "\0" in text:
         raise Unreadable("It is binary, or text in an unknown encoding. Save it as CSV or JSON, in UTF-8.")
+    text = text.replace("\ufeff", "").replace("\u200b", "")
     if re.match(r"(?i)\s*<(!doctype html|html)", text):
         raise Unreadable(
             "It is a web page. If Slack sent its login page, the app needs the files:read scope."

@@ -1,0 +1,105 @@
+"""Reads JSON, JSON Lines, CSV and TSV, by inferring what their fields mean."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from statistics import median
+from typing import Literal
+
+from bot.transcripts.errors import MayBeAMeeting, NotATranscript
+from bot.transcripts.layouts import recognise
+from bot.transcripts.structured.speech import Speech, speech_of
+from bot.transcripts.structured.tables import Table, csv_table, json_document, json_tables, plain_name
+from bot.transcripts.text import count_words, ends_sentence, visible
+from bot.transcripts.turns import ParsedFile
+
+_STATED = {
+    "Title": re.compile(r"(?:meeting )?(?:title|topic|subject)|meeting name"),
+    "Date": re.compile(r"(?:meeting )?date(?: string)?|start(?:ed at| time)"),
+}
+_LEVELS = {"debug", "info", "warn", "warning", "error"}
+_LONGEST_GAP = 180
+"""Seconds between one turn and the next, in most of a meeting."""
+_SLOWEST = 0.5
+"""Seconds for a letter."""
+
+
+def read(rows: Sequence[str], asked: bool) -> ParsedFile | None:
+    """Return the speech in a structured file, or None if the file is text of some other kind."""
+    if (document := json_document(rows)) is not None:
+        return _from_json(document, asked)
+    if found := csv_table(rows):
+        return _best({"": found[0]}, "csv", found[1], asked)
+    return None
+
+
+def _from_json(document: object, asked: bool) -> ParsedFile:
+    fields = _outer_fields(document)
+    header = [
+        f"{label}: {visible(value)}"
+        for label, names in _STATED.items()
+        for name, value in fields.items()
+        if isinstance(value, str) and names.fullmatch(name)
+    ]
+    if parsed := _best(json_tables(document), "json", header, asked):
+        return parsed
+    if fields.get("segments") == [] and "text" in fields:
+        return ParsedFile("json", [])
+    if isinstance(text := fields.get("transcript"), str) and (text := visible(text).strip()):
+        parsed = recognise([row.rstrip() for row in text.splitlines()], asked)
+        return replace(parsed, header=[*header, *parsed.header])
+    raise NotATranscript.but("JSON data")
+
+
+def _outer_fields(value: object, levels: int = 3) -> dict[str, object]:
+    """Return the fields that are in no list. The outermost of a name wins."""
+    if not isinstance(value, dict) or not levels:
+        return {}
+    inner = {name: one for field in value.values() for name, one in _outer_fields(field, levels - 1).items()}
+    return inner | {plain_name(key): field for key, field in value.items() if not isinstance(field, dict)}
+
+
+def _best(tables: Mapping[str, Table], format: str, header: Sequence[str], asked: bool) -> ParsedFile | None:
+    readings = (speech_of(table, tables) for table in tables.values() if not _is_log(table))
+    speech = max(filter(None, readings), key=lambda one: one.worth, default=None)
+    if not speech or not speech.turns:
+        return None
+    verdict = _verdict(speech)
+    if verdict == "data":
+        return None
+    if verdict == "maybe" and not asked:
+        raise MayBeAMeeting
+    day = [f"Date: {speech.timing.day}"] if speech.timing and speech.timing.day else []
+    return ParsedFile(format, speech.turns, [*header, *day])
+
+
+def _is_log(table: Table) -> bool:
+    return any(
+        sum(cell.lower() in _LEVELS for cell in cells[:50]) > len(cells[:50]) / 2 for cells in table.values()
+    )
+
+
+def _verdict(speech: Speech) -> Literal["meeting", "maybe", "data"]:
+    """Tell a meeting from other tables of people, times and text, such as reviews, tickets and logs."""
+    turns, when, who = [turn for turn in speech.turns if turn.text.strip()], speech.timing, speech.speakers
+    if not turns:
+        return "data"
+    stops = sum(ends_sentence(turn.text) for turn in turns) >= len(turns) * 0.3
+    wordy = stops or median(count_words(turn.text) for turn in turns) >= 3
+    starts = [turn.start for turn in turns if turn.start is not None]
+    close = bool(starts) and median([b - a for a, b in pairwise(starts)] or [0]) <= _LONGEST_GAP
+    recorded = close and when is not None and not when.by_clock
+    paces = [(turn.end - (turn.start or 0)) / len(turn.text) for turn in turns if turn.end]
+    voices = [name for name, _ in groupby(turn.speaker for turn in turns if turn.speaker)]
+    take_turns, stated = len(voices) > len(set(voices)), who is not None and who.stated
+    asks = any(mark in turn.text for turn in turns for mark in "?？؟")
+    if wordy and (
+        (stated and (close or (take_turns and not when)))
+        or (close and paces and 0 < median(paces) <= _SLOWEST and (recorded or who))
+        or (close and stops and (recorded or (take_turns and asks)))
+    ):
+        return "meeting"
+    if (stated and (close or stops)) or (take_turns and ((wordy and close) or (stops and not when))):
+        return "maybe"
+    return "data"
