@@ -19,6 +19,7 @@ def compare(coordinator: Coordinator, settings: Settings) -> None:
     mine = {
         "their release": version("countersign"),
         "countersign.toml": short_hash(settings.config.model_dump(mode="json")),
+        "COUNTERSIGN_CLAUDE_PROVIDER": settings.countersign_claude_provider,
         **{
             f"whether {name.upper()} is set": bool(getattr(settings, name))
             for name in ("anthropic_api_key", "github_token", "jira_token", "linear_api_key")

@@ -289,7 +289,8 @@ class Config(_Table, frozen=True):
     projects: dict[str, Project] = {}
     meetings: tuple[MappedMeeting, ...] = ()
     models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
-    """The Claude model for each tier: `models.deep`, `models.standard` and `models.quick`."""
+    """The Claude model for each tier: `models.deep`, `models.standard` and `models.quick`.
+    On Bedrock, a plain name gets the region's profile: us, eu or else global. Or give a full id."""
     budgets: Budgets = Budgets()
     limits: Limits = Limits()
     sandbox: SandboxConfig = SandboxConfig()
@@ -423,7 +424,8 @@ class Settings(_Variables, frozen=True):
 
     @property
     def models(self) -> dict[Tier, str]:
-        return {**DEFAULT_MODELS, **self.config.models}
+        chosen = {**DEFAULT_MODELS, **self.config.models}
+        return {tier: self.model_id(model) for tier, model in chosen.items()}
 
     @property
     def bot_database(self) -> str:

@@ -1,8 +1,10 @@
 # From the checkout's root: docker build -f deploy/Dockerfile -t countersign .
 FROM python:3.11-slim-bookworm AS build
+# For Bedrock, add: --build-arg EXTRAS=[bedrock]
+ARG EXTRAS
 COPY . /source
 RUN python -m venv /opt/countersign \
-    && /opt/countersign/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+    && /opt/countersign/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source$EXTRAS"
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \

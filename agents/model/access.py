@@ -1,5 +1,6 @@
 """The settings that say where Claude is reached, and with which credentials."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr
@@ -45,6 +46,16 @@ class Access(BaseModel, frozen=True, use_attribute_docstrings=True):
     @property
     def has_claude(self) -> bool:
         return self.countersign_claude_provider != "anthropic" or bool(self.anthropic_api_key)
+
+    def model_id(self, model: str) -> str:
+        """Return the provider's id for a model.
+
+        On Bedrock that is an inference profile, which stays in the US or the EU if the region is there.
+        """
+        if self.countersign_claude_provider != "bedrock" or not model.startswith("claude-"):
+            return model
+        area = re.match(r"(us|eu)-", self.aws_region or "")
+        return f"{area[1] if area else 'global'}.anthropic.{model}"
 
     def offline(self) -> Self:
         """Return the same settings with no way to reach Claude."""

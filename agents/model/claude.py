@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, cast
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import BaseModel
 
 from agents.base import Reply, Result, Tier, Unworkable
+from agents.model.access import Access
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
 from agents.model.replies import Invalid, content_blocks, require_finished, validated
@@ -56,18 +58,16 @@ class Claude:
 
     def __init__(
         self,
-        api_key: str,
-        base_url: str,
+        access: Access,
         models: Mapping[Tier, str],
         *,
-        workspace_id: str | None = None,
         retry_pause: float = 1,
         timeout: float = 300,
     ) -> None:
         """Make a client. `timeout` is the longest silence in seconds, not the longest reply."""
         from agents.model.sender import Sender
 
-        self._sender = Sender(api_key, base_url, workspace_id, retry_pause, timeout)
+        self._sender = Sender(access, retry_pause, timeout)
         self._models = dict(models)
 
     def ask(
@@ -125,7 +125,7 @@ class Claude:
         return Loop(self._sender, first, tools, meter, checkpoint, limits, progress).run()
 
     def check(self) -> None:
-        """Check that each model answers this key, or raise Failure. It costs less than a cent."""
+        """Check that each model answers, or raise Failure. It costs less than a cent."""
         for model in dict.fromkeys(self._models.values()):
             self._sender.check(model)
 
@@ -134,7 +134,7 @@ class Claude:
         model, brief, material = self._models[tier], masked(brief), masked(material)
         if MASK in material:
             material += ABOUT_MASKS
-        if not model.startswith(WITHOUT_EFFORT):
+        if WITHOUT_EFFORT not in model:
             output = {**output, "effort": EFFORT[tier]}
         return {
             "model": model,
@@ -152,7 +152,10 @@ def _schema(reply: type[BaseModel]) -> dict[str, object]:
 
 
 def _text(message: Message) -> str:
-    return "".join(block.text for block in message.content if block.type == "text")
+    """Return the reply's text, less the code fence that it may have where no schema is enforced."""
+    text = "".join(block.text for block in message.content if block.type == "text")
+    fenced = re.fullmatch(r"```(?:json)?(.+)```", text.strip(), re.DOTALL)
+    return fenced[1] if fenced else text
 
 
 def _repair_turns(message: Message, problems: Invalid) -> list[MessageParam]:

@@ -18,11 +18,32 @@ STATUS_IN_STREAM = {
     "request_too_large": 413,
     "rate_limit_error": 429,
     "overloaded_error": 529,
+    "validationException": 400,
+    "throttlingException": 429,
 }
 """An error inside a stream arrives under status 200, and has only its type to tell it by."""
 WORKSPACE_HEADER = "anthropic-workspace-id"
-CHECK_NETWORK = "Check the bot's network and ANTHROPIC_BASE_URL"
 TRY_LATER = "Try again in a few minutes"
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The words in which messages speak of one provider."""
+
+    name: str
+    address: str
+    """The variable that holds its URL."""
+    credentials: str
+    renew: str
+    """What to do about credentials that don't work."""
+    permit: str
+    """What to do about credentials that may not use a model."""
+    place: str
+    """What else to check when a model is unknown."""
+
+    @property
+    def check_network(self) -> str:
+        return f"Check the bot's network and {self.address}"
 
 
 class TooLong(Unworkable):
@@ -50,34 +71,46 @@ class ApiError(Exception):
         return self.kind(str(self))
 
 
-def broken_off() -> ApiError:
-    return ApiError("The connection to Claude broke off", CHECK_NETWORK, Unavailable)
+def broken_off(advice: Advice) -> ApiError:
+    return ApiError("The connection to Claude broke off", advice.check_network, Unavailable)
 
 
-def api_error(error: anthropic.APIConnectionError | anthropic.APIStatusError, model: str) -> ApiError:
+def api_error(
+    error: anthropic.APIConnectionError | anthropic.APIStatusError, model: str, advice: Advice
+) -> ApiError:
     if isinstance(error, anthropic.APIStatusError):
-        return _from_wording(error, model) or _from_status(error, model)
+        return _from_wording(error, model, advice) or _from_status(error, model, advice)
     if isinstance(error.__cause__, httpx2.UnsupportedProtocol):
-        return ApiError("ANTHROPIC_BASE_URL does not begin with https://", "Correct it, or leave it unset")
+        return ApiError(f"{advice.address} does not begin with https://", "Correct it, or leave it unset")
     if isinstance(error.__cause__, NEVER_SENT):
-        return ApiError("Claude could not be reached", CHECK_NETWORK, Unavailable)
+        return ApiError("Claude could not be reached", advice.check_network, Unavailable)
     if isinstance(error, anthropic.APITimeoutError):
         return ApiError("Claude took too long to answer", TRY_LATER, Unavailable)
-    return broken_off()
+    return broken_off(advice)
 
 
-def _from_wording(error: anthropic.APIStatusError, model: str) -> ApiError | None:
+def api_message(error: anthropic.APIStatusError) -> str:
+    """Return the API's own words. Bedrock puts them at the top of the body, and Vertex in a list."""
+    match error.body:
+        case {"message": str(said)} | {"Message": str(said)} | [{"error": {"message": str(said)}}]:
+            return said
+    return str(error.api_message or "")
+
+
+def _from_wording(error: anthropic.APIStatusError, model: str, advice: Advice) -> ApiError | None:
     """Recognise the refusals with no status of their own.
 
     Should the wording change, they get their status's message.
     """
     if error.status_code >= 500:
         return None
-    said = f"{error.error_code} {error.api_message}".lower()
+    said = f"{error.error_code} {api_message(error)}".lower()
     if "spend_limit_reached" in said or "credit balance" in said:
-        return _explained(402, model, error)
-    if "prompt is too long" in said:
-        return _explained(413, model, error)
+        return _explained(402, model, error, advice)
+    if "prompt is too long" in said or "input is too long" in said:
+        return _explained(413, model, error, advice)
+    if "model identifier is invalid" in said:
+        return _explained(404, model, error, advice)
     if "api usage limits" in said:
         return ApiError(
             "The Anthropic account or workspace has reached the spend limit that was set for it",
@@ -89,7 +122,7 @@ def _from_wording(error: anthropic.APIStatusError, model: str) -> ApiError | Non
             "Set ANTHROPIC_WORKSPACE_ID to its id (wrkspc_...), or use a key made for one workspace, "
             "and restart the bot",
         )
-    if "retention" in said:
+    if "retention" in said and advice.name == "Anthropic":
         return ApiError(
             f"{model} needs 30-day data retention, which the Anthropic account has not enabled",
             "Enable it in the Console, or name another model under [models] in countersign.toml, "
@@ -98,42 +131,38 @@ def _from_wording(error: anthropic.APIStatusError, model: str) -> ApiError | Non
     return None
 
 
-def _from_status(error: anthropic.APIStatusError, model: str) -> ApiError:
+def _from_status(error: anthropic.APIStatusError, model: str, advice: Advice) -> ApiError:
     in_stream = error.response.is_success
     status = STATUS_IN_STREAM.get(str(error.type), 500) if in_stream else error.status_code
-    return _explained(status, model, error)
+    return _explained(status, model, error, advice)
 
 
-def _explained(status: int, model: str, error: anthropic.APIStatusError) -> ApiError:
+def _explained(status: int, model: str, error: anthropic.APIStatusError, advice: Advice) -> ApiError:
     reference = f"error {status}, request {error.request_id}" if error.request_id else f"error {status}"
     wait = retry_after(error.response.headers.get("retry-after")) or 0
     match status:
         case 401:
-            fix = "Set ANTHROPIC_API_KEY to a working key and restart the bot"
-            return ApiError("Anthropic rejected the API key", fix)
+            return ApiError(f"{advice.name} rejected the {advice.credentials}", advice.renew)
         case 402:
             fix = "Raise it in the Console, then retry"
             return ApiError("The Anthropic account has no credit or spending left", fix)
         case 403:
-            fix = (
-                "Check the key's workspace in the Anthropic Console, and ANTHROPIC_WORKSPACE_ID if it is set"
-            )
-            return ApiError(f"The API key may not use {model}", fix)
+            return ApiError(f"The {advice.credentials} may not use {model}", advice.permit)
         case 404:
-            fix = "Check [models] in countersign.toml, and ANTHROPIC_BASE_URL"
+            fix = f"Check [models] in countersign.toml, and {advice.place}"
             return ApiError(f"The API knows no model {model}", fix)
         case 413:
             return ApiError(f"The material is too long for {model}", "Send it in shorter parts", TooLong)
         case 429:
-            return ApiError("The Anthropic account is over its rate limit", TRY_LATER, Unavailable, wait)
+            return ApiError(f"The {advice.name} account is over its rate limit", TRY_LATER, Unavailable, wait)
         case 529:
             return ApiError("Claude is overloaded", TRY_LATER, Unavailable, wait)
-        case _ if status in (408, 409) or status >= 500:
+        case _ if status in (408, 409, 424) or status >= 500:
             # It has no request id, so that the message in Slack stays the same from try to try.
-            return ApiError(f"Anthropic's API failed (error {status})", TRY_LATER, Unavailable, wait)
+            return ApiError(f"{advice.name}'s API failed (error {status})", TRY_LATER, Unavailable, wait)
         case _ if status < 400:
-            fix = "Correct ANTHROPIC_BASE_URL"
+            fix = f"Correct {advice.address}"
             return ApiError(f"The API's address redirects elsewhere ({reference})", fix)
         case _:
             fix = "Tell whoever runs the bot"
-            return ApiError(f"Anthropic rejected the request ({reference})", fix)
+            return ApiError(f"{advice.name} rejected the request ({reference})", fix)

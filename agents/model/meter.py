@@ -75,4 +75,4 @@ def _price(
     usage = genai_prices.Usage(
         input_tokens=read, output_tokens=written, cache_read_tokens=cache_read, cache_write_tokens=cache_write
     )
-    return genai_prices.calc_price(usage, model, provider_id="anthropic")
+    return genai_prices.calc_price(usage, model, provider_id="aws" if "anthropic." in model else "anthropic")

@@ -1,7 +1,6 @@
 """Gets one message from the API: reserve, stream, settle, and try once more after a passing fault."""
 
 import json
-import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +9,13 @@ from typing import NotRequired, TypedDict
 import anthropic
 import httpx2
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
+from pydantic import SecretStr
 
 from agents.base import Alive, Failure, Unavailable, require_alive
-from agents.model.errors import ApiError, api_error, broken_off
+from agents.model.access import Access
+from agents.model.errors import ApiError, api_error, api_message, broken_off
 from agents.model.meter import Meter, greatest_cost
+from agents.model.providers import provider_for
 from agents.model.streaming import Connection, StreamedReply, while_alive
 from agents.records import short_hash
 from agents.text import clipped
@@ -52,32 +54,12 @@ class Interrupted(Unavailable):
 
 
 class Sender:
-    def __init__(
-        self, api_key: str, base_url: str, workspace_id: str | None, retry_pause: float, timeout: float
-    ) -> None:
-        if not re.fullmatch("[!-~]+", api_key.strip()):
-            raise Failure("ANTHROPIC_API_KEY is empty or holds a character that no key has. Copy it again.")
-        workspace_id = (workspace_id or "").strip()
-        if not re.fullmatch("[!-~]*", workspace_id):
-            raise Failure("ANTHROPIC_WORKSPACE_ID holds a character that no id has. Copy it again.")
-        self._workspace = workspace_id or anthropic.omit
-        self._retry_pause = retry_pause
+    def __init__(self, access: Access, retry_pause: float, timeout: float) -> None:
+        self._provider = provider_for(access)
+        self._secrets = [one.get_secret_value().strip() for _, one in access if isinstance(one, SecretStr)]
+        self._retry_pause, self._timeout = retry_pause, timeout
         self._interruptions: dict[str, int] = {}
         """How often each unanswered request, by its hash, was billed and then failed."""
-        try:
-            self._client = anthropic.Anthropic(
-                api_key=api_key.strip(),
-                base_url=base_url,
-                timeout=httpx2.Timeout(timeout, connect=10),
-                open_telemetry=False,
-                # A retry or a redirect inside the SDK would be a send that nothing was reserved for.
-                max_retries=0,
-                http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
-            )
-        except httpx2.InvalidURL:
-            raise Failure("ANTHROPIC_BASE_URL is not a URL. Correct it, or leave it unset.") from None
-        # The SDK has no switch for ANTHROPIC_CUSTOM_HEADERS, which can replace the key and the host.
-        self._client._custom_headers = {}
 
     def send(
         self,
@@ -128,17 +110,18 @@ class Sender:
 
     def check(self, model: str) -> None:
         """Ask for one token, since counting tokens is free and may not meet a spend or retention rule."""
-        client = self._client.with_options(timeout=CHECK_SECONDS)
         try:
-            self._stream(client, _hello(model), Connection(), StreamedReply(model))
+            self._stream(_hello(model), Connection(), StreamedReply(model), CHECK_SECONDS)
         except ApiError as problem:
             raise Failure(f"{problem}{self._quoted(problem.__cause__)}") from problem.__cause__
 
     def _quoted(self, error: BaseException | None) -> str:
         """Return the API's own message, which is safe to show for a request that holds only "Hello"."""
-        if not (isinstance(error, anthropic.APIStatusError) and error.api_message):
+        if not (isinstance(error, anthropic.APIStatusError) and (said := api_message(error))):
             return ""
-        said = masked(str(error.api_message).replace(str(self._client.api_key), MASK))
+        for secret in filter(None, self._secrets):
+            said = said.replace(secret, MASK)
+        said = masked(said)
         return f" The API says: {clipped(''.join(filter(str.isprintable, ' '.join(said.split()))), 400)}"
 
     def _attempt(self, request: Request, meter: Meter, size: int, alive: Alive) -> Message:
@@ -156,7 +139,7 @@ class Sender:
             return alive()
 
         try:
-            return while_alive(partial(self._stream, self._client, request, connection, reply), poll)
+            return while_alive(partial(self._stream, request, connection, reply, self._timeout), poll)
         except ApiError as problem:
             failure = problem.failure()
             if isinstance(failure, Unavailable) and reply.begun:
@@ -167,18 +150,22 @@ class Sender:
             meter.settle(reservation, reply.usage())
 
     def _stream(
-        self, client: anthropic.Anthropic, request: Request, connection: Connection, reply: StreamedReply
+        self, request: Request, connection: Connection, reply: StreamedReply, seconds: float
     ) -> Message:
+        provider, timeout = self._provider, httpx2.Timeout(seconds, connect=10)
         try:
-            with client.messages.stream(**request, workspace_id=self._workspace) as stream:
+            with provider.client.messages.stream(**provider.arguments(request), timeout=timeout) as stream:
                 connection.hold(stream.response)
                 for event in stream:
                     reply.add(event)
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
-            raise api_error(error, request["model"]) from error
-        except ValueError:
-            # An event, or a call's arguments, was not JSON.
-            raise broken_off() from None
+            raise api_error(error, request["model"], provider.advice) from error
+        except Exception as error:
+            if problem := provider.own_error(error):
+                raise problem from None
+            # A ValueError means that an event, or a call's arguments, was not JSON.
+            if not isinstance(error, ValueError):
+                raise
         if not reply.message:
-            raise broken_off()
+            raise broken_off(provider.advice)
         return reply.message

@@ -41,6 +41,7 @@ _TOKENS = (
     _Token("a GitLab token", "glpat-", 20),
     _Token("a Slack token", "xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-", 16),
     _Token("an Anthropic key", "sk-ant-", 20),
+    _Token("a Bedrock key", "ABSKQmVkcm9ja0FQSUtleS bedrock-api-key-", 60, "[A-Za-z0-9+/=]"),
     _Token("an OpenAI key", "sk-proj- sk-svcacct-", 40),
     _Token("an OpenAI key", "sk-", 40, _ALPHANUMERIC),
     _Token("a Stripe key", "sk_live_ rk_live_", 20, "[A-Za-z0-9_]"),

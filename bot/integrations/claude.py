@@ -6,11 +6,8 @@ from bot.settings import BadSettings, Settings
 
 
 def claude_for(settings: Settings) -> Claude | None:
-    """Return the model client, or None if there is no key, which is what offline means."""
-    if not (key := settings.anthropic_api_key):
-        return None
+    """Return the model client, or None if there is no key or cloud, which is what offline means."""
     try:
-        url, workspace = settings.anthropic_base_url, settings.anthropic_workspace_id
-        return Claude(key.get_secret_value(), url, settings.models, workspace_id=workspace)
+        return Claude(settings, settings.models) if settings.has_claude else None
     except Failure as fault:
         raise BadSettings(str(fault)) from None

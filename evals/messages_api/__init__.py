@@ -1,7 +1,7 @@
 """A stand-in for Anthropic's Messages API on loopback, which refuses what the real one refuses.
 
     with MessagesApi(lambda request: {"items": []}) as api:
-        claude = Claude("any-key", api.url, DEFAULT_MODELS)
+        claude = Claude(api.access, DEFAULT_MODELS)
 
 A token is four characters. Replies are streamed, and begin with a thinking block.
 """

@@ -8,6 +8,9 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 
+from pydantic import SecretStr
+
+from agents.model import Access
 from evals.messages_api.answers import Answer, Calls, Drop, HttpError, Stop, StreamError
 from evals.messages_api.cache import Cache
 from evals.messages_api.request import Json, Request
@@ -59,6 +62,10 @@ class MessagesApi:
         self._server.server_close()
         if self._faults:
             raise self._faults[0]
+
+    @property
+    def access(self) -> Access:
+        return Access(anthropic_api_key=SecretStr("any-key"), anthropic_base_url=self.url)
 
     def _answer_to(self, request: Request) -> Calls | Stop | StreamError | Drop:
         if asks_for_reasoning(request):

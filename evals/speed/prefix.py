@@ -79,7 +79,7 @@ def prefix() -> Iterator[Row]:
         tool("finish", Finish, Finished),
     ]
     with MessagesApi(answer) as api:
-        claude, limits = Claude("any-key", api.url, DEFAULT_MODELS), LoopLimits(TURNS, 5, TURNS)
+        claude, limits = Claude(api.access, DEFAULT_MODELS), LoopLimits(TURNS, 5, TURNS)
         claude.converse("standard", PROMPT, {"files": files}, tools, log, NoCheckpoint(), limits)
     repeated = sum(turn.cache_read_tokens for turn in log.turns)
     total = sum(request.input_tokens for request in api.requests)

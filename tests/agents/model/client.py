@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from agents.model import DEFAULT_MODELS, Claude
+from agents.model import DEFAULT_MODELS, Access, Claude
 from agents.prompting.template import Prompt
 
 KEY = "dummy-key-123"
@@ -54,9 +54,12 @@ class RecordingMeter:
 class Client:
     """A Claude client that retries without pausing."""
 
-    def __init__(self, url, *, key=KEY, models=DEFAULT_MODELS, **options):
+    def __init__(self, url, *, key=KEY, models=DEFAULT_MODELS, workspace_id=None, access=None, **options):
         self.meter = RecordingMeter()
-        self.claude = Claude(key, url, models, **{"retry_pause": 0, **options})
+        access = access or Access(
+            anthropic_api_key=key, anthropic_base_url=url, anthropic_workspace_id=workspace_id
+        )
+        self.claude = Claude(access, models, **{"retry_pause": 0, **options})
 
     def ask(self, transcript=SAID, *, tier="standard", prompt=PROMPT, reply=Items):
         return self.claude.ask(tier, prompt, {"transcript": transcript}, reply, self.meter)
