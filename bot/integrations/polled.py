@@ -26,6 +26,7 @@ class Details:
     """What the service knows of a meeting besides its words. Credentials are masked."""
 
     title: str
+    """Empty if it has none."""
     start: dt.datetime
     participants: tuple[str, ...]
     """The names of those who joined, whether or not they spoke."""
