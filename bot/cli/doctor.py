@@ -19,10 +19,11 @@ from bot.features.prompts import overrides
 from bot.features.prompts.candidates import candidate_for, file_faults
 from bot.features.prompts.versions import agents_with_prompts
 from bot.integrations.claude import claude_for
+from bot.integrations.meetings import source_for
 from bot.integrations.project import Integrations
 from bot.queries import backlog_reading
 from bot.routes import ROUTING
-from bot.settings import BadSettings, Config, Project, Settings
+from bot.settings import BadSettings, Config, MappedMeeting, Project, Settings
 from bot.slack.api import Api, SlackRefusal
 from bot.slack.blocks import Message
 from bot.slack.manifest import SCOPES
@@ -64,6 +65,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
                 yield check(f"Project {name}", partial(check_channel, settings, channel))
             for user in project.approvers:
                 yield check(f"Project {name}", partial(_approver, settings, user))
+        for mapped in settings.config.meetings:
+            yield check(f"Channel of {mapped.room}", partial(check_channel, settings, mapped.channel))
     if settings.slack_signing_secret and not settings.slack_app_token:
         yield check("SLACK_SIGNING_SECRET", partial(check_signing_secret, settings))
     else:
@@ -77,6 +80,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
     yield check("Similarity model", partial(_similarity, settings))
     yield check("git", _git)
     yield from _projects(settings)
+    for mapped in settings.config.meetings:
+        yield check(str(mapped.room), partial(check_meeting, settings, mapped))
 
 
 def _projects(settings: Settings) -> Iterator[Finding]:
@@ -98,6 +103,10 @@ def _projects(settings: Settings) -> Iterator[Finding]:
             if found.state == "ok":
                 yield from _notes(subject, integrations.standalone_tracker(key).limits)
         yield from _notes(f"Backlog of {name}", partial(_backlog, settings, project))
+
+
+def check_meeting(settings: Settings, mapped: MappedMeeting) -> str:
+    return source_for(settings, mapped).check()
 
 
 def _git() -> str:

@@ -8,6 +8,7 @@ from bot.settings import Config
 from evals.messages_api import Account
 from tests.support.repos import PYTHON, make_repo
 from tests.support.standins.jira import SCOPES, JiraStandIn
+from tests.support.standins.zoom import Zoom
 from tests.support.tools import need
 
 
@@ -166,3 +167,20 @@ def test_a_backlog_that_has_not_been_read_is_a_note(findings, slack):
     found = findings({"projects": {"app": {"channels": [slack.channel.id], "jira": "TASK"}}})
     notes = [(f.state, f.says) for f in found if f.subject == "Backlog of app"]
     assert notes == [("note", "The issues of TASK have not been read yet.")]
+
+
+def test_each_mapped_meeting_is_tried_with_its_channel(findings, slack):
+    meetings = [
+        {"id": "812 3456 7890", "channel": slack.channel.id},
+        {"id": "abc-defg-hij", "channel": "C404"},
+    ]
+    with Zoom() as zoom:
+        zoom.hold("81234567890")
+        found = findings(
+            {"meetings": meetings}, zoom.variables | {"zoom_client_secret": SecretStr(zoom.secret)}
+        )
+    said = {one.subject: f"{one.state} {one.says}" for one in found}
+    assert said["Zoom meeting 81234567890"] == "ok “Billing sync”, 1 held in the last 30 days"
+    assert said["Channel of Zoom meeting 81234567890"].startswith("ok #")
+    assert said["Google Meet meeting abc-defg-hij"].startswith("fail Meet needs GOOGLE_MEET_CREDENTIALS")
+    assert said["Channel of Google Meet meeting abc-defg-hij"].startswith("fail For C404")

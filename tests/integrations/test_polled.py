@@ -143,7 +143,9 @@ def test_every_page_of_words_and_of_people_is_read(place):
 
 
 def test_credentials_are_masked_on_the_way_in(place):
-    meeting = place.hold(title=f"Rotate {TOKEN}", said=[("Ana", f"Use {TOKEN}.")], participants=["Ana", TOKEN])
+    meeting = place.hold(
+        title=f"Rotate {TOKEN}", said=[("Ana", f"Use {TOKEN}.")], participants=["Ana", TOKEN]
+    )
     details = place.source.details(meeting.reference)
     assert place.heard(meeting) == [("Ana", 1, "Use [secret].")]
     assert (details.title, sorted(details.participants)) == ("Rotate [secret]", ["Ana", "[secret]"])

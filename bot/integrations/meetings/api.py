@@ -1,6 +1,7 @@
 """Reads from a service that takes OAuth tokens: signs in, follows pages and redirects, and classifies faults."""
 
 import json
+import re
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -117,7 +118,8 @@ class Api:
         raise Failure(f"{self.service} gave no safe address when asked to {purpose}. Upload it by hand.")
 
     def _is_its_own(self, url: str) -> bool:
-        return host(url) == host(self.url) or f".{host(url)}".endswith(f".{host(self.sign_in.url)}")
+        domain = re.escape(host(self.sign_in.url))
+        return host(url) == host(self.url) or bool(re.fullmatch(rf"([a-z0-9-]+\.)*{domain}", host(url)))
 
     def _with_token(self, url: str, purpose: str, query: Mapping[str, str | int]) -> _Answer:
         def send(token: _Token) -> _Answer:

@@ -42,10 +42,11 @@ class _ServiceAccount(SignIn):
         from google.auth import crypt, jwt
 
         now = int(time.time())
-        claims = {"iss": self.email, "sub": self.acts_as, "scope": self.scope, "aud": _AUDIENCE}
+        claims: dict[str, object] = {"iss": self.email, "sub": self.acts_as, "scope": self.scope, "aud": _AUDIENCE}
+        claims |= {"iat": now, "exp": now + 3600}
         try:
-            signer = crypt.RSASigner.from_string(self.secrets[0])
-            assertion = jwt.encode(signer, claims | {"iat": now, "exp": now + 3600})
+            signer = crypt.RSASigner.from_string(self.secrets[0])  # type: ignore[no-untyped-call]
+            assertion = jwt.encode(signer, claims)  # type: ignore[no-untyped-call]
         except (ValueError, TypeError):
             raise Failure("The key in GOOGLE_MEET_CREDENTIALS is damaged. Download a new one.") from None
         return {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": assertion.decode()}

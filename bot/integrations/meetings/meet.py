@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from agents.base import Failure, Unavailable
 from agents.records.transcript import Transcript
+from agents.text.credentials import masked
 from bot import transcripts
 from bot.integrations.http import address
 from bot.integrations.meetings import webvtt
@@ -127,39 +128,42 @@ class Meet(RoomSource):
         if not self._api.find(_Named, f"spaces/{self._room.id}", "describe a meeting"):
             raise Failure(f"Google Meet has no meeting {self._room.id}. Check its code in countersign.toml.")
         held, count = self._recent()
-        try:
-            title = self._mapped.title or (held and self._title(self._id_in(held[-1].reference)))
-        except Unavailable:
-            raise
-        except Failure as why:
-            return f"{count}, but without titles. {why} Or give it a title in countersign.toml."
-        return f"“{self.name(held[-1].reference)}”, {count}" if title and held else count
+        title, fault = self._title(self._id_in(held[-1].reference)) if held else ("", None)
+        if fault:
+            return f"{count}, but without titles. {fault} Or give it a title in countersign.toml."
+        return f"“{masked(title)}”, {count}" if title else count
 
     def _ended(self, since: dt.datetime) -> list[tuple[str, dt.datetime]]:
         moment = f"{since.astimezone(dt.UTC):%Y-%m-%dT%H:%M:%S}.000Z"
         wanted = f'space.meeting_code = "{self._room.id}" AND start_time>="{moment}"'
         pages = self._pages(_Records, "conferenceRecords", "list past meetings", filter=wanted)
-        return [(one.name, one.start_time) for page in pages for one in page.conference_records if one.end_time]
+        return [
+            (one.name, one.start_time) for page in pages for one in page.conference_records if one.end_time
+        ]
 
     def _details(self, id: str) -> tuple[str, dt.datetime, list[str]]:
-        start, title = self._record(id).start_time, ""
-        try:
-            title = self._mapped.title or self._title(id)
-        except Unavailable:
-            raise
-        except Failure:
-            pass  # Drive is optional, and `check` says how to allow it.
+        start, (title, _) = self._record(id).start_time, self._title(id)
         return title, start, list(self._participants(id).values())
 
-    def _title(self, record: str) -> str:
-        """Return the calendar event's title. Meet has none, but it names the transcript's document after it."""
+    def _title(self, record: str) -> tuple[str, Failure | None]:
+        """Return the calendar event's title, after which Meet names the transcript's document in Drive.
+
+        Access to Drive is optional, so its refusal is returned and not raised.
+        """
+        if self._mapped.title:
+            return self._mapped.title, None
         documents = (session.docs_destination.document for session in self._sessions(record))
         if not (document := next(filter(None, documents), None)):
-            return ""
+            return "", None
         path = f"files/{quote(document, safe='')}"
-        name = self._drive.get(_Named, path, "name a transcript", fields="name", supportsAllDrives="true").name
-        title = (dated[1] or "") if (dated := _DATED.fullmatch(name)) else name
-        return "" if title == self._room.id else title
+        try:
+            file = self._drive.get(_Named, path, "name a transcript", fields="name", supportsAllDrives="true")
+        except Unavailable:
+            raise
+        except Failure as refusal:
+            return "", refusal
+        title = (dated[1] or "") if (dated := _DATED.fullmatch(file.name)) else file.name
+        return "" if title == self._room.id else title, None
 
     def _record(self, name: str) -> _Record:
         if not (record := self._api.find(_Record, name, "describe a meeting")):
@@ -179,7 +183,9 @@ class Meet(RoomSource):
         for session in sessions:
             for page in self._pages(_Entries, f"{session.name}/entries", "send a transcript"):
                 for entry in page.transcript_entries:
-                    start, end = ((at - record.start_time).total_seconds() for at in (entry.start_time, entry.end_time))
+                    start, end = (
+                        (at - record.start_time).total_seconds() for at in (entry.start_time, entry.end_time)
+                    )
                     yield webvtt.cue(names.get(entry.participant, ""), start, end, entry.text)
 
     def _pages(self, reply: type[Paged], path: str, purpose: str, **query: str) -> Iterator[Paged]:

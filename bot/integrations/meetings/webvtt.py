@@ -26,11 +26,11 @@ def _delayed(cues: bytes, seconds: float) -> bytes:
     def later(hours: bytes | None, minutes: bytes, rest: bytes) -> float:
         return seconds + int(hours or 0) * 3600 + int(minutes) * 60 + float(rest)
 
-    return _TIMING.sub(
-        lambda row: _timing(later(*row.groups()[:3]), later(*row.groups()[3:])).encode(), cues
-    )
+    return _TIMING.sub(lambda row: _timing(later(*row.groups()[:3]), later(*row.groups()[3:])).encode(), cues)
 
 
 def _timing(start: float, end: float) -> str:
     times = (round(max(seconds, 0) * 1000) for seconds in (start, end))
-    return " --> ".join(f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms % 60_000 / 1000:06.3f}" for ms in times)
+    return " --> ".join(
+        f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms % 60_000 / 1000:06.3f}" for ms in times
+    )

@@ -83,7 +83,9 @@ class _Recording(BaseModel):
     @property
     def transcripts(self) -> list[_File]:
         files = (one for one in self.recording_files if one.file_type == "TRANSCRIPT" and one.download_url)
-        return sorted((one for one in files if one.status != "processing"), key=lambda one: one.recording_start)
+        return sorted(
+            (one for one in files if one.status != "processing"), key=lambda one: one.recording_start
+        )
 
     @property
     def is_transcribed(self) -> bool:
@@ -197,7 +199,9 @@ class Zoom(RoomSource):
 
     def _read_parts(self, files: list[_File]) -> Transcript:
         began = files[0].recording_start
-        parts = (((one.recording_start - began).total_seconds(), self._download(one.download_url)) for one in files)
+        parts = (
+            ((one.recording_start - began).total_seconds(), self._download(one.download_url)) for one in files
+        )
         return transcripts.read(webvtt.joined(parts), asked=True)
 
     def _download(self, url: str) -> bytes:

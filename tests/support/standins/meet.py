@@ -37,7 +37,11 @@ class Meet(MeetingService):
     def __init__(self, service_account=False):
         super().__init__()
         self.organizer, self.scopes = "ana@acme.example", {MEET_SCOPE, DRIVE_SCOPE}
-        self._user = {"client_id": "cl1ent", "client_secret": "s3cr3t", "refresh_token": secrets.token_hex(16)}
+        self._user = {
+            "client_id": "cl1ent",
+            "client_secret": "s3cr3t",
+            "refresh_token": secrets.token_hex(16),
+        }
         self._robot = "countersign@acme.iam.example"
         self._service_account = service_account
 
@@ -139,7 +143,9 @@ class Meet(MeetingService):
                 "startTime": stamp(meeting.start, began + 4 * n + 1),
                 "endTime": stamp(meeting.start, began + 4 * n + 4),
             }
-            for n, (speaker, words) in enumerate(meeting.parts[int(part)] if int(part) < meeting.finished else ())
+            for n, (speaker, words) in enumerate(
+                meeting.parts[int(part)] if int(part) < meeting.finished else ()
+            )
         ]
         return self._list(request, "transcriptEntries", entries, 10, 100)
 
@@ -187,4 +193,9 @@ def _space_name(code):
 
 def _described(meeting):
     ended = {"endTime": stamp(meeting.end)} if meeting.end else {}
-    return {"name": meeting.id, "space": _space_name(meeting.room), "startTime": stamp(meeting.start), **ended}
+    return {
+        "name": meeting.id,
+        "space": _space_name(meeting.room),
+        "startTime": stamp(meeting.start),
+        **ended,
+    }

@@ -64,7 +64,9 @@ class MeetingService(Loopback):
         parts = parts or ([said] if said else [])
         names = list(participants or dict.fromkeys(speaker for part in parts for speaker, _ in part))
         finished = len(parts) if ready else 0
-        meeting = Meeting(id or self._new_id(), room, title, start, start + length, parts, names, finished, options)
+        meeting = Meeting(
+            id or self._new_id(), room, title, start, start + length, parts, names, finished, options
+        )
         self.schedule(room)
         self.meetings.append(meeting)
         return meeting

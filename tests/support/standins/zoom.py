@@ -86,7 +86,9 @@ class Zoom(MeetingService):
     def _participants(self, request, id):
         meeting = self._find(id, 3001)
         # Whoever rejoins is listed again.
-        people = [{"name": name, "status": "in_meeting"} for name in meeting.participants + meeting.participants[:1]]
+        people = [
+            {"name": name, "status": "in_meeting"} for name in meeting.participants + meeting.participants[:1]
+        ]
         people += [{"name": name, "status": "in_waiting_room"} for name in meeting.options.get("waiting", ())]
         page, token = self._page(request, people, "page_size", "next_page_token", 30, 300)
         return {"total_records": len(people), "next_page_token": token, "participants": page}
