@@ -28,6 +28,8 @@ class Limit(NamedTuple):
         return f"{amount:,} {self.unit}".strip()
 
 
+_SOURCES = "bot.integrations.meetings"
+
 LIMITS = {
     "Meetings": [
         Limit("A transcript's file", "bot.transcripts.decoding.MAX_BYTES", "bytes"),
@@ -56,6 +58,13 @@ LIMITS = {
         Limit("Open items checked for closing", "agents.records.minutes.MOST_COMPARED"),
         Limit("Coach meetings matched for concerns", "agents.coaching.concern_tracker.LOOK_BACK"),
         Limit("Concerns matched", "agents.coaching.concern_tracker.MOST"),
+    ],
+    "Zoom and Google Meet": [
+        Limit("Wait for a transcript that is being made", f"{_SOURCES}.waiting.WHILE_PROCESSING", "seconds"),
+        Limit("Wait for any sign of one in Zoom", f"{_SOURCES}.zoom.WAIT", "seconds"),
+        Limit("Wait for the rest of a Zoom recording's parts", f"{_SOURCES}.zoom.WAIT_FOR_PART", "seconds"),
+        Limit("Wait for any sign of one in Meet", f"{_SOURCES}.meet.WAIT", "seconds"),
+        Limit("Longest pause between looks for it", f"{_SOURCES}.waiting.LONGEST_PAUSE", "seconds"),
     ],
     "Actions": [
         Limit("Actions in an owner's message", "bot.features.actions.slack.direct_message.MAX_ACTIONS"),

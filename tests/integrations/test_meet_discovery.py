@@ -1,4 +1,4 @@
-"""Holds the Meet stand-in, and what the client asks of it, to the discovery documents that Google packages."""
+"""Holds the Meet stand-in, and what the client asks of it, to Google's packaged discovery documents."""
 
 import datetime as dt
 import json

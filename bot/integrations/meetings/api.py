@@ -1,4 +1,4 @@
-"""Reads from a service that takes OAuth tokens: signs in, follows pages and redirects, and classifies faults."""
+"""Reads from a service that takes OAuth tokens: signs in, pages, downloads and classifies faults."""
 
 import json
 import re
@@ -54,6 +54,10 @@ class _Token(BaseModel):
     access_token: str = Field(pattern=r"^[!-~]+$")
     expires_in: float
     given: float = Field(default_factory=lambda: time.time())
+
+    @property
+    def is_fresh(self) -> bool:
+        return time.time() < self.given + self.expires_in - RENEW_EARLY
 
 
 class _Answer(NamedTuple):
@@ -126,10 +130,9 @@ class Api:
             return _send("GET", url, f"Bearer {token.access_token}", self.setting, purpose, params=query)
 
         kept = _tokens.get(self.sign_in)
-        if kept and time.time() < kept.given + kept.expires_in - RENEW_EARLY:
-            # It may have been revoked, or be from before a missing scope was added.
-            if (answer := send(kept)).status not in (400, 401, 403):
-                return answer
+        # A token that is refused may have been revoked, or be from before a missing scope was added.
+        if kept and kept.is_fresh and (answer := send(kept)).status not in (400, 401, 403):
+            return answer
         return send(self._new_token())
 
     def _new_token(self) -> _Token:

@@ -42,8 +42,8 @@ class _ServiceAccount(SignIn):
         from google.auth import crypt, jwt
 
         now = int(time.time())
-        claims: dict[str, object] = {"iss": self.email, "sub": self.acts_as, "scope": self.scope, "aud": _AUDIENCE}
-        claims |= {"iat": now, "exp": now + 3600}
+        who = {"iss": self.email, "sub": self.acts_as, "scope": self.scope}
+        claims = {**who, "aud": _AUDIENCE, "iat": now, "exp": now + 3600}
         try:
             signer = crypt.RSASigner.from_string(self.secrets[0])  # type: ignore[no-untyped-call]
             assertion = jwt.encode(signer, claims)  # type: ignore[no-untyped-call]
@@ -53,7 +53,7 @@ class _ServiceAccount(SignIn):
 
 
 def sign_in(settings: Settings, mapped: MappedMeeting, scope: str) -> SignIn:
-    """Return how to sign in for one scope. Google refuses a whole token if any of its scopes is not granted."""
+    """Return how to sign in for one scope. Google refuses a token if any of its scopes is not granted."""
     url = address(settings.google_token_url, _User.setting)
     match _credentials(settings):
         case {"client_id": str(client), "client_secret": str(secret), "refresh_token": str(token)}:

@@ -30,7 +30,7 @@ class RoomSource(ABC):
 
     @abstractmethod
     def _ended(self, since: dt.datetime) -> Iterable[tuple[str, dt.datetime]]:
-        """Return the service's id and the start of each meeting that has ended. Older ones may be among them."""
+        """Return the service's id and the start of each meeting that has ended. It may add older ones."""
 
     @abstractmethod
     def _details(self, id: str) -> tuple[str, dt.datetime, Iterable[str]]:

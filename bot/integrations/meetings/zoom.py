@@ -60,7 +60,7 @@ class _Participant(BaseModel):
 
 
 class _Participants(Page):
-    participants: list[_Participant] = []
+    participants: tuple[_Participant, ...] = ()
 
 
 class _File(BaseModel):

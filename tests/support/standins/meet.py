@@ -1,7 +1,7 @@
 """A stand-in for Google Meet, with Google's token endpoint and the one call to Drive.
 
 tests/integrations/test_meet_discovery.py holds it to Google's discovery documents. The token endpoint, the
-errors and the name of a transcript's document are model-written. `document`, an option of `hold`, sets that name.
+errors and the name of a transcript's document are model-written. `hold(document=...)` sets that name.
 """
 
 import datetime as dt
@@ -32,7 +32,7 @@ def _key():
 
 
 class Meet(MeetingService):
-    """Its `variables` name a signed-in user's file, or with `service_account` a key that acts as `organizer`."""
+    """Its credentials are a signed-in user's, or a service account's that may act as `organizer`."""
 
     def __init__(self, service_account=False):
         super().__init__()

@@ -1,7 +1,7 @@
 """A stand-in for Zoom's API, model-written from Zoom's documentation and from other clients of it.
 
-Options of `hold`: `recorded=False` gives AI Companion's transcript in place of a recording's, `personal` makes
-the room a Personal Meeting ID, `waiting` names people who were never let in, and `file` replaces the bytes.
+Options of `hold`: `recorded=False` gives AI Companion's transcript in place of a recording's, `personal`
+makes the room a Personal Meeting ID, `waiting` names people who were never let in, and `file` sets the bytes.
 """
 
 import secrets
