@@ -244,6 +244,8 @@ class MappedMeeting(_Table, frozen=True):
     """What to call it, in place of its title in Zoom or Google Drive."""
     organizer: str | None = Field(None, pattern=r"^[^@\s]+@[^@\s]+$")
     """For Meet with a service account: the email address of its organizer, as whom it is read."""
+    personal_room: bool = False
+    """Whether to fetch it although it is a Zoom Personal Meeting ID, with all its owner's calls there."""
 
     @property
     def room(self) -> Room:
