@@ -24,6 +24,7 @@ _FAULTS = {
     "damaged": f"This PDF is damaged. {_INSTEAD}",
     "long": f"This PDF has over {MAX_PAGES:,} pages. Split it and send each part.",
     "heavy": f"This PDF takes too much time or memory to open. {_INSTEAD}",
+    "fonts": f"This PDF's fonts don't say which letters they show. {_INSTEAD}",
     "scan": f"This PDF has pictures of pages and no text, as a scan does. {_INSTEAD}",
 }
 _MARGIN = 0.12
@@ -53,6 +54,8 @@ def text_of(data: bytes) -> str:
     rows = [row for page in _without_furniture(pages) for row in page]
     if sum(map(bool, pages)) < len(pages) / 2 or not rows:
         raise Unreadable(_FAULTS["scan"])
+    if sum(row.text.count("\ufffd") / len(row.text) for row in rows) > len(rows) / 5:
+        raise Unreadable(_FAULTS["fonts"])
     # In a file where nothing wraps, the longest row does not show the margin.
     margin = max(0.75, *(row.right for row in rows))
     gaps = [above.bottom - below.top for above, below in pairwise(rows) if above.bottom > below.bottom]
@@ -120,6 +123,8 @@ def _in_margins(page: Sequence[_Row]) -> Iterator[_Row]:
 
 def _between(above: _Row, below: _Row, margin: float, usual_gap: float) -> str:
     """Return what parts two rows: a blank row, a break, or a space where the text only wrapped."""
+    if below.left >= above.right and below.bottom < above.top and above.bottom < below.top:
+        return " "  # Cells of one row of a table.
     if above.bottom - below.top > usual_gap + above.height / 3:
         return "\n\n"
     unspaced = bool(UNSPACED.match(below.text))

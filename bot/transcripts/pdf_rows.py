@@ -22,7 +22,9 @@ _ROW = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?")
 def _rows(page: pypdfium2.PdfPage) -> Iterator[tuple[str, float, float, float, float]]:
     """Yield each row's text, then its left, right, bottom and top as shares of the page."""
     text, (width, height) = page.get_textpage(), page.get_size()
-    letters = "".join(chr(raw.FPDFText_GetUnicode(text.raw, at)) for at in range(text.count_chars()))
+    letters = "".join(
+        chr(raw.FPDFText_GetUnicode(text.raw, at) or 0xFFFD) for at in range(text.count_chars())
+    )
     for row in _ROW.finditer(letters):
         first, last = (text.get_charbox(at, loose=True) for at in (row.start(), row.end() - 1))
         left, right = min(first[0], last[0]), max(first[2], last[2])

@@ -21,6 +21,8 @@ _STATED = {
 _LEVELS = {"debug", "info", "warn", "warning", "error"}
 _LONGEST_GAP = 180
 """Seconds between one turn and the next, in most of a meeting."""
+_NARROW = 5
+_OPENING = 5000
 _SLOWEST = 0.5
 """Seconds for a letter."""
 
@@ -61,7 +63,7 @@ def _outer_fields(value: object, levels: int = 3) -> dict[str, object]:
 
 
 def _best(tables: Mapping[str, Table], format: str, header: Sequence[str], asked: bool) -> ParsedFile | None:
-    readings = (speech_of(table, tables) for table in tables.values() if not _is_log(table))
+    readings = (speech_of(table, tables) for table in tables.values() if not _is_plainly_data(table))
     speech = max(filter(None, readings), key=lambda one: one.worth, default=None)
     if not speech or not speech.turns:
         return None
@@ -74,10 +76,15 @@ def _best(tables: Mapping[str, Table], format: str, header: Sequence[str], asked
     return ParsedFile(format, speech.turns, [*header, *day])
 
 
-def _is_log(table: Table) -> bool:
-    return any(
-        sum(cell.lower() in _LEVELS for cell in cells[:50]) > len(cells[:50]) / 2 for cells in table.values()
-    )
+def _is_plainly_data(table: Table) -> bool:
+    """Return whether a table is a log, or is long and opens as no meeting does, so that the rest can be skipped."""
+    opening = {name: cells[:_OPENING] for name, cells in table.items()}
+    if any(sum(cell.lower() in _LEVELS for cell in cells) > len(cells) / 2 for cells in opening.values()):
+        return True
+    if opening == table:
+        return False
+    speech = speech_of(opening, {})
+    return not speech or _verdict(speech) == "data"
 
 
 def _verdict(speech: Speech) -> Literal["meeting", "maybe", "data"]:
@@ -87,19 +94,22 @@ def _verdict(speech: Speech) -> Literal["meeting", "maybe", "data"]:
         return "data"
     stops = sum(ends_sentence(turn.text) for turn in turns) >= len(turns) * 0.3
     wordy = stops or median(count_words(turn.text) for turn in turns) >= 3
-    starts = [turn.start for turn in turns if turn.start is not None]
-    close = bool(starts) and median([b - a for a, b in pairwise(starts)] or [0]) <= _LONGEST_GAP
-    recorded = close and when is not None and not when.by_clock
-    paces = [(turn.end - (turn.start or 0)) / len(turn.text) for turn in turns if turn.end]
     voices = [name for name, _ in groupby(turn.speaker for turn in turns if turn.speaker)]
     take_turns, stated = len(voices) > len(set(voices)), who is not None and who.stated
+    if not when:
+        # With no times, only a table that holds little else can be one.
+        if not (wordy and speech.width <= _NARROW and (stated or (stops and take_turns))):
+            return "data"
+        return "meeting" if stated and take_turns else "maybe"
+    starts = [turn.start for turn in turns if turn.start is not None]
+    if median([after - before for before, after in pairwise(starts)] or [0]) > _LONGEST_GAP:
+        return "maybe" if stated and stops else "data"
+    # A log can have people and sentences too, but it gives clock times and no ends, and asks nothing.
+    recorded = (any(when.ends) and who) or not when.by_clock
     asks = any(mark in turn.text for turn in turns for mark in "?？؟")
+    spoken = (when.pace or 0) <= _SLOWEST
     if wordy and (
-        (stated and (close or (take_turns and not when)))
-        or (close and paces and 0 < median(paces) <= _SLOWEST and (recorded or who))
-        or (close and stops and (recorded or (take_turns and asks)))
+        stated or (recorded and spoken and (stops or any(when.ends))) or (take_turns and stops and asks)
     ):
         return "meeting"
-    if (stated and (close or stops)) or (take_turns and ((wordy and close) or (stops and not when))):
-        return "maybe"
-    return "data"
+    return "maybe" if stated or (wordy and (take_turns or (recorded and stops))) else "data"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.transcripts.structured.tables import Column, Table
+from bot.transcripts.structured.tables import MOST_PEOPLE, Column, Table
 from bot.transcripts.structured.timing import is_written_time
 
 _WORDS = re.compile(r"(?:^|\.)(?:text|sentence|transcript|utterance|content|message)$")
@@ -112,7 +112,9 @@ def _looked_up(column: str, cells: Column, tables: Mapping[str, Table]) -> Colum
 
 
 def _names_by_id(table: Table, labels: set[str]) -> dict[str, str] | None:
-    own = {name: cells for name, cells in table.items() if not name.startswith("^") and len(cells) < 1000}
+    own = {
+        name: cells for name, cells in table.items() if not name.startswith("^") and len(cells) <= MOST_PEOPLE
+    }
     keys = [
         name
         for name, ids in own.items()

@@ -22,6 +22,8 @@ class Speech:
     timing: Timing | None
     speakers: columns.Speakers | None
     by_word: bool
+    width: int
+    """The number of its table's columns."""
 
     @property
     def worth(self) -> float:
@@ -51,7 +53,7 @@ def speech_of(table: Table, tables: Mapping[str, Table]) -> Speech | None:
     by_word = bool(when) and len(said) > 4 and single > len(said) * 0.9 and median(map(len, said)) < 12
     if by_word:
         turns = list(_joined(turns))
-    return Speech(_in_order(turns), when, who, by_word)
+    return Speech(_in_order(turns), when, who, by_word, len(table))
 
 
 def _speakers_by_time(when: Timing, tables: Mapping[str, Table]) -> columns.Speakers | None:

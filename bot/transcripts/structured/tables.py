@@ -20,6 +20,7 @@ row that this one is nested in."""
 MOST_TABLES = 40
 MOST_COLUMNS = 40
 MOST_LEVELS = 10
+MOST_PEOPLE = 1000
 
 _JSON = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[{\[\"\]])")
 _BETWEEN = re.compile(r"[\s,]*")
@@ -37,7 +38,7 @@ def plain_name(key: str) -> str:
 
 def json_document(rows: Sequence[str]) -> object | None:
     """Return what the file holds if it is JSON. Several values, as in JSON Lines, make a list."""
-    if not _JSON.match("".join(rows[:2])):
+    if not _JSON.match("".join(rows[:4])):
         return None
     text, values, at = "\n".join(rows).strip(), [], 0
     decoder = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=lambda _: None)
@@ -84,6 +85,8 @@ def _rows_of(value: dict[str, object] | list[object]) -> list[dict[str, object]]
         shapes = {tuple(inner) if isinstance(inner, dict) else type(inner) for inner in value.values()}
         if len(shapes) > 1 or len(value) < 2 or list in shapes:
             return []
+    elif len(value) > MOST_PEOPLE and not (value[0] and isinstance(value[0], dict | list)):
+        return []
     items = value.items() if isinstance(value, dict) else enumerate(value)
     return [{**_as_object(item), "key": str(key)} for key, item in items]
 

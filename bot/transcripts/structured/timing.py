@@ -17,13 +17,13 @@ _TIME = re.compile(r"\b(?:offset|time|ts\b)")
 _END = re.compile(r"\b(?:end|stop|to\b)")
 _LENGTH = re.compile(r"\b(?:dur|length)")
 _COUNTER = re.compile(r"\b(?:id|key|index|seek|confidence)$")
-_NUMBER = re.compile(r"\d{1,19}(?:[.,]\d{1,20})?(?:e-\d\d?)?")
+_NUMBER = re.compile(r"\d{1,19}(?:[.,]\d{1,20})?(?:[eE][-+]?\d\d?)?")
 _WITH_UNITS = re.compile(r"(?:PT)?(?:(\d{1,3})h ?)?(?:(\d{1,4})m ?)?(?:(\d{1,6}(?:\.\d{1,9})?)s)?", re.I)
 _CLOCK = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? )?(\d\d?):(\d\d)(?::(\d\d))? ?(?:([AP])M)?", re.I)
 _RANGE = re.compile(r" ?(?:-->|[-–]) ?(?=\d{1,2}:)")
 _UNITS = (1e-3, 1e-6, 1e-7, 1e-9)
-_LETTER = 0.07
-"""The seconds that it takes to say one."""
+_USUAL_PACE = 0.14
+"""Seconds for a letter, with pauses."""
 _HOUR, _DAY = 3600, 24 * 3600
 
 
@@ -33,6 +33,8 @@ class Timing:
     ends: Times
     by_clock: bool
     """Whether the file gave times of day, as a log does too, and not offsets into a recording."""
+    pace: float | None
+    """The usual seconds for a letter."""
     day: str | None
     column: str
     """The name of the column of starts."""
@@ -56,7 +58,8 @@ def timing(table: Mapping[str, Sequence[str]], words: Sequence[str]) -> Timing |
         if name != start and (name in written) == (start in written)
     }
     ends = _ends(start, starts, alike) or [_value(cell.strip(), part=1) for cell in table[start]]
-    unit = 1 if start in written else _unit(start, starts, ends, words)
+    pace = _pace(starts, ends, words)
+    unit = 1 if start in written else _unit(start, pace)
     first = next(time for time in starts if time is not None) * unit
     opening = table[start][0].strip()
     # Nobody waits four hours to say the first word.
@@ -70,7 +73,9 @@ def timing(table: Mapping[str, Sequence[str]], words: Sequence[str]) -> Timing |
         return round(since % _DAY if since < -_HOUR else max(since, 0), 3)
 
     day = opening[:10] if start in written and first > _DAY else None
-    return Timing(list(map(offset, starts)), list(map(offset, ends)), by_clock, day, start)
+    return Timing(
+        list(map(offset, starts)), list(map(offset, ends)), by_clock, pace and pace * unit, day, start
+    )
 
 
 def _times(name: str, cells: Sequence[str]) -> Times | None:
@@ -138,16 +143,20 @@ def _ends(start: str, starts: Times, others: Mapping[str, Times]) -> Times | Non
     return None
 
 
-def _unit(name: str, starts: Times, ends: Times, words: Sequence[str]) -> float:
-    """Return the unit, in seconds, at which the words are said at a human pace."""
-    if re.search(r"\b(?:ms\b|milli|msec)", name):
-        return 1e-3
+def _pace(starts: Times, ends: Times, words: Sequence[str]) -> float | None:
     until = ends if any(ends) else [*starts[1:], None]
     paces = [
         (end - start) / len(text)
         for start, end, text in zip(starts, until, words, strict=True)
         if start is not None and end and end > start and text
     ]
-    if not paces or (pace := median(paces)) < 10:
+    return median(paces) if paces else None
+
+
+def _unit(name: str, pace: float | None) -> float:
+    """Return the unit, in seconds, at which the words are said at a human pace."""
+    if re.search(r"\b(?:ms\b|milli|msec)", name):
+        return 1e-3
+    if not pace or pace < 10:
         return 1
-    return min(_UNITS, key=lambda unit: abs(math.log(pace * unit / (2 * _LETTER))))
+    return min(_UNITS, key=lambda unit: abs(math.log(pace * unit / _USUAL_PACE)))

@@ -1,0 +1,28 @@
+import pytest
+
+from bot.transcripts import Unreadable, read
+from tests.support.transcripts import LAYOUTS, said
+
+JAPANESE = [("森川", "木曜日までに調べます。"), ("高瀬", "私が今日連絡します。")]
+SAID = {
+    "cp1250": [("Łucja", "Sprawdzę to do piątku."), ("Paweł", "Wyślę im wiadomość dziś.")],
+    "cp1251": [("Анна", "Я проверю запрос до четверга."), ("Глеб", "Напишу им сегодня.")],
+    "cp1252": [("José", "We need a log."), ("Bo", "It costs €5.")],
+    "cp1253": [("Άννα", "Θα το ελέγξω μέχρι την Πέμπτη."), ("Νίκος", "Ευχαριστώ πολύ.")],
+    "cp949": [("한서윤", "제가 목요일까지 확인하겠습니다."), ("오지후", "네, 내일 다시 이야기해요.")],
+    "gbk": [("林晓舟", "好的，我周四之前查一下。"), ("何景明", "我今天就发消息。")],
+    **dict.fromkeys(("cp932", "euc-jp", "utf-8", "utf-16-le", "utf-16-be", "utf-32"), JAPANESE),
+}
+
+
+@pytest.mark.parametrize("encoding", SAID)
+@pytest.mark.parametrize("english", [0, 60], ids=["small", "after 250 kB of ASCII"])
+def test_a_file_is_read_in_its_encoding(encoding, english):
+    comments = f"NOTE {'We need a log. ' * 280}\n\n" * english
+    text = LAYOUTS["new teams vtt"](SAID[encoding]).replace("\n\n", f"\n\n{comments}", 1)
+    assert said(text.encode(encoding)) == SAID[encoding]
+
+
+def test_the_word_limit_holds_where_there_are_no_spaces():
+    with pytest.raises(Unreadable, match="over 200,000 words"):
+        read(LAYOUTS["zoom vtt"]([("森川", "木曜日までに調べます" * 40_001)]).encode())
