@@ -71,8 +71,10 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield check("SLACK_SIGNING_SECRET", partial(check_signing_secret, settings))
     else:
         yield check("SLACK_APP_TOKEN", partial(check_app_token, settings))
-    if settings.anthropic_api_key:
-        yield check("ANTHROPIC_API_KEY", partial(check_claude, settings))
+    if settings.has_claude:
+        provider = settings.countersign_claude_provider
+        subject = "ANTHROPIC_API_KEY" if provider == "anthropic" else f"Claude on {provider.title()}"
+        yield check(subject, partial(check_claude, settings))
     else:
         yield Finding(
             "ANTHROPIC_API_KEY", "note", "Not set, so drafts come from plain rules, marked offline."
