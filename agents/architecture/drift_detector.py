@@ -18,6 +18,7 @@ from agents.records.item import Item
 from agents.records.minutes import Decision
 from agents.records.pull import Pull
 from agents.records.requirement import Requirement
+from agents.records.transcript import credited
 from agents.repositories.architecture_documents import Document, documents_in_force, documents_of
 from agents.repositories.change import ProposedChange, nothing_to_check, proposed_change
 from agents.repositories.passages import Passages
@@ -185,7 +186,8 @@ def _uncited(reason: str) -> str:
 
 def _listed(number: int, draft: Item) -> str:
     quotes = (
-        f"  Said by {flat(said.speaker or '?')}: {flat(said.quote)}" for said in draft.evidence[:QUOTES]
+        f"  {'Said by ' * (not said.from_notes)}{credited(said, '?')}: {flat(said.quote)}"
+        for said in draft.evidence[:QUOTES]
     )
     return "\n".join((f"Draft {number} ({draft.kind}): {flat(draft.text)}", *quotes))
 

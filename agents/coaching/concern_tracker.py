@@ -12,6 +12,7 @@ from agents.meetings.earlier_items import MAX_QUOTE
 from agents.meetings.material import background, numbered
 from agents.records.concerns import Concern, OtherMention, Worry
 from agents.records.meeting import Meeting
+from agents.records.transcript import credited
 from agents.reports.concerns import Occurrence, histories, once_a_meeting
 from agents.text import clipped
 from agents.text.markdown import flat
@@ -79,7 +80,7 @@ def _listed(known: Sequence[Sequence[Occurrence]]) -> str:
         *earlier, last = history
         wordings = [text for text in dict.fromkeys(one.text for one in earlier) if text != last.text]
         rows.append(f"Concern {number}: {flat(last.text)}")
-        rows.append(f"  > {flat(last.said.speaker or '?')}: {flat(clipped(last.said.quote, MAX_QUOTE))}")
+        rows.append(f"  > {credited(last.said, '?')}: {flat(clipped(last.said.quote, MAX_QUOTE))}")
         rows += [f"  Also put as: {flat(text)}" for text in wordings[:WORDINGS]]
     return "\n".join(rows)
 

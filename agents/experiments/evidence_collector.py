@@ -20,6 +20,7 @@ from agents.records.experiments import (
     Results,
 )
 from agents.records.minutes import Decision
+from agents.records.transcript import credited
 from agents.text import clipped, counted, day
 
 SHOWN = 4
@@ -143,9 +144,7 @@ def _section(title: str, facts: Sequence[Fact], total: int = 0) -> Section:
 
 
 def _said(passage: Entry[Passage], ctx: Context) -> Fact:
-    quotes = (
-        f"“{clipped(e.quote)}” — {clipped(e.speaker or 'someone', 60)}" for e in passage.record.evidence
-    )
+    quotes = (f"“{clipped(e.quote)}” — {credited(e, 'someone')}" for e in passage.record.evidence)
     return ctx.use(Activity).cite(passage), f", {day(passage.origin.date)}: {next(quotes, '')}"
 
 

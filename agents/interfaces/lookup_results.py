@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agents.records import Person, Weight
-from agents.records.transcript import Evidence
+from agents.records.transcript import Evidence, FromNotes
 
 Status = Literal[
     "in force",
@@ -145,6 +145,8 @@ class Said(BaseModel, frozen=True):
     speaker: str | None
     start: float | None
     text: str
+    from_notes: FromNotes = False
+    """If so, a person or a tool wrote it about the meeting, and it is not the speaker's words."""
     marks: tuple[str, ...] = ()
     """Such as "REQ-004, drafted from it, was rejected"."""
     records: tuple[str, ...] = ()

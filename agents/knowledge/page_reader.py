@@ -37,6 +37,7 @@ _HEADINGS = {
 _KEYS = (
     *("id", "kind", "status", "meeting", "date", "approved_by", "approved_on", "revision", "checksum"),
     *("built_on", "revises", "supersedes", "repeats", "revised_by", "superseded_by", "said_again_as"),
+    "from_notes",
 )
 _KEYS_OF: dict[type[Record], tuple[str, ...]] = {
     Requirement: ("type", "priority", "classified_as"),

@@ -29,7 +29,7 @@ from agents.records.item import Item
 from agents.records.minutes import Action, Closure, Decision, Minutes
 from agents.records.publication import Publication
 from agents.records.requirement import Priority, Requirement
-from agents.records.transcript import Evidence, masked_quotes
+from agents.records.transcript import Evidence, credited, masked_quotes
 from agents.text import clipped, day
 from agents.text.credentials import masked, masked_value
 
@@ -139,6 +139,7 @@ def render(
         "status": status or status_of(entry),
         **_front_matter_of_kind(entry),
         "meeting": entry.origin.id,
+        "from_notes": record.rests_on_notes,
         "date": entry.origin.date,
         "approved_by": approver and clipped(approver),
         "approved_on": entry.approval and dt.datetime.fromtimestamp(entry.approval.at, dt.UTC).date(),
@@ -238,5 +239,4 @@ def quoted(evidence: Evidence) -> str:
 
 def _quote(evidence: Evidence, where: str = "") -> str:
     when = f"line {evidence.line}" if evidence.start is None else dt.timedelta(seconds=int(evidence.start))
-    who = clipped(evidence.speaker or "Unknown speaker", 60)
-    return f"{quoted(evidence)} {markdown_text.line(f'— {who}, {when}{where}')}"
+    return f"{quoted(evidence)} {markdown_text.line(f'— {credited(evidence)}, {when}{where}')}"

@@ -88,7 +88,8 @@ def figure_warnings(text: str, transcript: Transcript, cited: Iterable[int] = ()
 def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
     """Return as much of the name as the meeting supports: they took the work on, or were named for it."""
     wanted = _words(name)
-    volunteers = [e.speaker for e in evidence if e.speaker and VOLUNTEERS.search(e.quote)]
+    # Notes hand out work by putting it under a name.
+    volunteers = [e.speaker for e in evidence if e.speaker and (e.from_notes or VOLUNTEERS.search(e.quote))]
     if wanted in (["i"], ["me"]):
         return volunteers[0] if volunteers else None
     if not wanted or " ".join(wanted) in NOBODY:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from agents.interfaces.memory import Entry, Origin
 from agents.records.item import Item
 from agents.records.minutes import Action
+from agents.records.transcript import credited
 from agents.text import clipped, day
 from agents.text.markdown import flat
 
@@ -50,7 +51,7 @@ def described(label: str, item: Item) -> str:
 
 
 def quoted(item: Item, most: int) -> list[str]:
-    said = (f"{one.speaker or '?'}: {clipped(one.quote, MAX_QUOTE)}" for one in item.evidence[:most])
+    said = (f"{credited(one, '?')}: {clipped(one.quote, MAX_QUOTE)}" for one in item.evidence[:most])
     return [f"  > {flat(words)}" for words in said]
 
 

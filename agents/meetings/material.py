@@ -12,11 +12,18 @@ from agents.text.markdown import flat
 
 Drafted = TypeVar("Drafted", bound=Item)
 
+NOTES = (
+    "These rows are notes about the meeting, by a person or a tool, and not anyone's own words. "
+    "Notes record what was settled or assigned, and leave out the assent."
+)
+
 
 def numbered(lines: Iterable[Line]) -> str:
     """Format a transcript with one row a line, and a row of dots wherever lines are left out."""
-    rows, last = [], 0
+    rows, last = list[str](), 0
     for line in lines:
+        if line.from_notes and not rows:
+            rows.append(NOTES)
         if line.n != last + 1:
             rows.append("...")
         rows.append(f"[{line.n}] {flat(line.speaker or '?')}: {flat(line.text)}")

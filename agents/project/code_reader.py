@@ -163,7 +163,8 @@ class _Reading:
         for claim in reply.untrue[:MAX_CLAIMS]:
             if not (line := said.get(claim.said)):
                 raise Failure("Claude doubted a line of the meeting that it was not shown.")
-            words = f"{line.speaker or 'Someone'} said “{clipped(line.text, QUOTE)}”"
+            who = "The notes say" if line.from_notes else f"{line.speaker or 'Someone'} said"
+            words = f"{who} “{clipped(line.text, QUOTE)}”"
             warnings.append(f"{words} The code differs. {self._cite(claim)}")
         return tuple(warnings)
 

@@ -119,7 +119,14 @@ def _plain(item: Item) -> Words:
 
 def _ask(item: Item, source: Entry[Record], ctx: Context) -> Words:
     lines = [
-        Line(n=one.line, speaker=one.speaker, start=one.start, end=one.end, text=one.quote)
+        Line(
+            n=one.line,
+            speaker=one.speaker,
+            start=one.start,
+            end=one.end,
+            text=one.quote,
+            from_notes=one.from_notes,
+        )
         for one in sorted(item.evidence, key=lambda one: one.line)
     ]
     reply = ctx.ask(

@@ -266,6 +266,11 @@ class Record(BaseModel, frozen=True, extra="forbid"):
         return [one.line for one in self.evidence]
 
     @property
+    def rests_on_notes(self) -> bool:
+        """Whether it was drafted from notes about a meeting, and not from what was said."""
+        return any(one.from_notes for one in self.evidence)
+
+    @property
     def withholdable(self) -> Sequence[str]:
         """Those of its sentences that a policy can withhold."""
         return ()

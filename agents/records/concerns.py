@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from agents.records import Card, Record
-from agents.records.transcript import Evidence
+from agents.records.transcript import Evidence, credited
 from agents.text import clipped, counted, day
 
 QUOTED = 6
@@ -63,7 +63,7 @@ class Concern(Record, frozen=True):
 
 
 def quote(said: Evidence, limit: int = MAX_QUOTE) -> str:
-    return f"“{clipped(said.quote, limit)}” — {clipped(said.speaker or 'Unknown speaker', 60)}"
+    return f"“{clipped(said.quote, limit)}” — {credited(said)}"
 
 
 def _dated(echo: OtherMention) -> tuple[str, str]:

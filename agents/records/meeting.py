@@ -8,7 +8,7 @@ from agents.records import Card, Occasion, Record
 from agents.records.meeting_title import MEETING, in_comment, in_file_name, is_meaningful, who_spoke
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
-from agents.records.transcript import Masked, Transcript
+from agents.records.transcript import FROM_NOTES, FromNotes, Masked, Transcript
 from agents.text import clipped
 from agents.text.credentials import kinds_in, masked
 from agents.text.dates import WEEKDAY, WEEKDAYS, Written, written
@@ -40,6 +40,7 @@ class Meeting(Record, frozen=True):
     comment: str = ""
     speakers: tuple[str, ...] = ()
     minutes_long: int | None = None
+    from_notes: FromNotes = False
     masked: tuple[Masked, ...] = ()
     """The credentials that were masked in its file's name and its comment. The transcript lists its own."""
     history: Literal["imported", "opened"] | None = None
@@ -57,7 +58,7 @@ class Meeting(Record, frozen=True):
         length = (f"{self.minutes_long} min",) if self.minutes_long else ()
         count = len(self.speakers)
         voices = f"{count} speaker{'s' * (count != 1)}" if count else "speakers unknown"
-        return Card(self.title, labels=(*length, voices))
+        return Card(self.title, labels=(*length, FROM_NOTES if self.from_notes else voices))
 
     def dated(self, day: dt.date) -> Self:
         return self.model_copy(update={"date": day, "date_assumed": False})
@@ -117,6 +118,7 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
         comment=comment,
         speakers=tuple(transcript.speakers),
         minutes_long=round((max(ends) - min(starts)) / 60) or None if starts else None,
+        from_notes=transcript.notes,
         masked=tuple(found),
     )
 

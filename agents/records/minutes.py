@@ -10,6 +10,7 @@ from pydantic import BaseModel, StringConstraints
 from agents.records import Card, Editable, Person, Record
 from agents.records.citation import Citation, supersedes_fact
 from agents.records.item import MAX_STATEMENT, Item
+from agents.records.transcript import FromNotes
 from agents.text import clipped, day
 from agents.text.dates import deadline
 from agents.text.numbers import in_digits
@@ -54,6 +55,11 @@ class Minutes(Record, frozen=True):
     """What the minute taker would call the meeting."""
     sentences: tuple[Sentence, ...] | None = None
     """Those that a model wrote. The rest of the summary is people's own. None if no lines were stored."""
+    from_notes: FromNotes = False
+
+    @property
+    def rests_on_notes(self) -> bool:
+        return self.from_notes
 
     def card(self) -> Card:
         facts = (("Spoke", clipped(" · ".join(self.speakers), MAX_POINT)),) if self.speakers else ()

@@ -104,7 +104,7 @@ class Ticket(Record, frozen=True):
     @property
     def headings(self) -> tuple[str, str]:
         """The headings of the statement and of the quotes, in its description."""
-        return self.source, "What was said"
+        return self.source, "What the notes say" if self.rests_on_notes else "What was said"
 
     @property
     def details(self) -> Sequence[tuple[str, str]]:

@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Self
+from operator import not_
+from typing import Annotated, Protocol, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agents.text import clipped, clock
 from agents.text.credentials import kinds_in, masked, masked_lines
@@ -15,6 +16,12 @@ from agents.text.figures import Source
 
 THREAD = "slack"
 """The format of a transcript that was read from a thread."""
+
+FROM_NOTES = "from notes, not speech"
+"""The label of whatever rests on notes."""
+
+FromNotes = Annotated[bool, Field(exclude_if=not_)]
+"""Whether something is, or rests on, notes. It is written out only if so, to keep stored hashes true."""
 
 _NAMES_A_SECRET = re.compile(r"(?i)(pass(word|wd|phrase|code)|pwd?|secret|token|key)$")
 
@@ -30,6 +37,7 @@ class Line(BaseModel, frozen=True):
     start: float | None
     end: float | None
     text: str
+    from_notes: FromNotes = False
 
 
 class Evidence(BaseModel, frozen=True):
@@ -40,6 +48,24 @@ class Evidence(BaseModel, frozen=True):
     start: float | None
     end: float | None
     quote: str
+    from_notes: FromNotes = False
+
+
+class Attributed(Protocol):
+    """A line, or a quote of one."""
+
+    @property
+    def speaker(self) -> str | None: ...
+    @property
+    def from_notes(self) -> bool: ...
+
+
+def credited(words: Attributed, unknown: str = "Unknown speaker") -> str:
+    """Return whose words they are. Those of notes are nobody's, even if they stand under a name."""
+    name = clipped(words.speaker or "", 60)
+    if words.from_notes:
+        return f"From notes ({name})" if name else "From notes"
+    return name or unknown
 
 
 class Masked(BaseModel, frozen=True):
@@ -74,6 +100,8 @@ class Transcript(BaseModel, frozen=True):
             in_title = [Masked(kind=kind, where="the title") for kind in kinds_in(self.title or "")]
             title = self.title and masked(self.title)
             vars(self).update(lines=lines, title=title, masked=(*in_title, *found))
+        if self.notes:
+            vars(self).update(lines=tuple(one.model_copy(update={"from_notes": True}) for one in self.lines))
 
     @classmethod
     def of_message(cls, speaker: str, text: str) -> Self:
@@ -93,7 +121,14 @@ class Transcript(BaseModel, frozen=True):
         """Return evidence for those of the lines that exist, in the order given."""
         lines = [self.lines[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self.lines)]
         return tuple(
-            Evidence(line=line.n, speaker=line.speaker, start=line.start, end=line.end, quote=line.text)
+            Evidence(
+                line=line.n,
+                speaker=line.speaker,
+                start=line.start,
+                end=line.end,
+                quote=line.text,
+                from_notes=self.notes,
+            )
             for line in lines
         )
 

@@ -16,7 +16,8 @@ def people_behind(entry: Entry[Item], memory: Memory) -> str:
     person = speaker or (added_by and memory.name_of(added_by))
     verb = "asked for" if isinstance(entry.record, Requirement) else "said"
     by = f" by {clipped(person, 60)}" if person else ""
-    return f"{verb}{by} on {day(entry.date)}, approved by {clipped(memory.name_of(entry.approval.by), 60)}"
+    how = "in the notes of a meeting" if entry.record.rests_on_notes else f"{verb}{by}"
+    return f"{how} on {day(entry.date)}, approved by {clipped(memory.name_of(entry.approval.by), 60)}"
 
 
 def citation(entry: Entry[Item], memory: Memory) -> str:

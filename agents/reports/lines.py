@@ -17,6 +17,7 @@ from agents.records.item import Item
 from agents.records.pull_request import PullRequest
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
+from agents.records.transcript import credited
 from agents.reports.gaps import Gap, GapKind, calls_for_work, gaps
 from agents.reports.work import AnyEntry, Work, abandoned, done, titled, with_status
 from agents.text import clipped
@@ -106,8 +107,7 @@ def _chain(work: Work, entry: AnyEntry, lacking: Sequence[Gap]) -> Iterator[str]
     yield titled(entry)
     if said := next((one for one in (entry, *work.repeats(entry)) if one.record.evidence), None):
         line = said.record.evidence[0]
-        speaker = clipped(line.speaker or "Unknown speaker", 40)
-        yield f"“{clipped(line.quote, 120)}” — {speaker}, {said.origin.id}"
+        yield f"“{clipped(line.quote, 120)}” — {clipped(credited(line), 40)}, {said.origin.id}"
     stages = _made_from(work, entry).items()
     if cells := [f"{name}: {', '.join(map(with_status, made))}" for name, made in stages if made]:
         yield clipped(" → ".join(cells), 400)

@@ -52,7 +52,7 @@ class MinuteTaker(Agent[Meeting, Record]):
         transcript = ctx.run.transcript
         reply = ctx.ask(MinutesReply, transcript=numbered(transcript.lines), **background(ctx))
         return [
-            _minutes(reply, ctx),
+            _of_meeting(_minutes(reply, ctx), ctx),
             *(Decision(**grounded(c, transcript), architectural=c.architectural) for c in reply.decisions),
             *(_action(claim, ctx).dated(subject.date) for claim in reply.actions),
             *(Question(**grounded(claim, transcript)) for claim in reply.questions),
@@ -62,8 +62,7 @@ class MinuteTaker(Agent[Meeting, Record]):
         summary = (
             "No summary: that needs Claude. The items are sentences picked by their wording, so expect gaps."
         )
-        speakers = tuple(ctx.run.transcript.speakers)
-        records: list[Record] = [Minutes(summary=summary, sentences=(), speakers=speakers)]
+        records: list[Record] = [_of_meeting(Minutes(summary=summary, sentences=()), ctx)]
         for found in offline_rules.find(ctx.run.transcript):
             if found.kind == "decision":
                 records.append(decision_by_wording(found))
@@ -89,9 +88,15 @@ def _minutes(reply: MinutesReply, ctx: Context) -> Minutes:
         summary=summary or "(empty)",
         sentences=sentences,
         title=clipped(reply.title, MAX_TITLE),
-        speakers=tuple(transcript.speakers),
         warnings=tuple(warnings),
     )
+
+
+def _of_meeting(minutes: Minutes, ctx: Context) -> Minutes:
+    """Add who spoke, or else that the minutes rest on notes, which don't tell."""
+    transcript = ctx.run.transcript
+    known = {"from_notes": True} if transcript.notes else {"speakers": tuple(transcript.speakers)}
+    return minutes.model_copy(update=known)
 
 
 def _action(claim: ActionClaim, ctx: Context) -> Action:

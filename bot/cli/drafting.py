@@ -70,6 +70,7 @@ class ProcessedMeeting(BaseModel):
     date: dt.date
     date_assumed: bool
     meeting_kind: MeetingType
+    from_notes: bool = False
     overview: list[Draft]
     """Results that are about the whole meeting, such as its minutes."""
     items: list[Draft]
@@ -141,6 +142,7 @@ def draft(
             date=meeting.date,
             date_assumed=meeting.date_assumed,
             meeting_kind=meeting.type,
+            from_notes=meeting.from_notes,
             overview=list(map(_as_draft, overview)),
             items=list(map(_as_draft, items)),
             set_aside=[_as_draft(card_view) for card_view in card_views if card_view.set_aside],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.records.transcript import Evidence
+from agents.records.transcript import FROM_NOTES, Evidence, credited
 from agents.text import clock, counted, day
 from bot.cli.drafting import Draft, ProcessedMeeting, RelatedRecord
 from bot.routes import ROUTING
@@ -31,7 +31,8 @@ def _about(result: ProcessedMeeting) -> str:
     )
     held = f"{day(result.date)}{' (assumed)' * result.date_assumed}"
     kind = "" if result.meeting_kind == "team" else f" Read as a {result.meeting_kind} meeting."
-    return f"{held}.{kind} Drafted {source}. Nobody has approved this."
+    notes = f" All of this is {FROM_NOTES}." * result.from_notes
+    return f"{held}.{kind}{notes} Drafted {source}. Nobody has approved this."
 
 
 def _in_full(title: str, entries: Sequence[Draft]) -> Iterator[str]:
@@ -64,4 +65,4 @@ def _details(entry: Draft) -> list[str]:
 
 def quoted(evidence: Evidence) -> str:
     where = f"line {evidence.line}" if evidence.start is None else clock(evidence.start)
-    return f"“{evidence.quote}” ({evidence.speaker or 'unknown speaker'}, {where})"
+    return f"“{evidence.quote}” ({credited(evidence, 'unknown speaker')}, {where})"

@@ -8,7 +8,7 @@ from agents.base import Checker
 from agents.interfaces.memory import REPLACING
 from agents.records import Card, Note, Person, Record, Weight, short_hash
 from agents.records.item import Item
-from agents.records.transcript import masked_quotes
+from agents.records.transcript import FROM_NOTES, masked_quotes
 from agents.text import counted
 from agents.text.credentials import MASK, masked
 from bot.engine import private_mentions, relations
@@ -40,6 +40,7 @@ class CardView:
         """The record's card, with its notes' labels, facts and sections."""
         cards = [self.record.card(), *(note.card() for note in self.notes.values())]
         labels = tuple(label for card in cards for label in card.labels)
+        labels += (FROM_NOTES,) * self.record.rests_on_notes
         facts = [fact for card in cards for fact in card.facts]
         if self.withheld:
             facts.append(("Withheld", f"{counted(len(self.withheld), 'sentence')} that may not be true"))

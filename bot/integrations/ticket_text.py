@@ -8,7 +8,7 @@ from urllib.parse import quote
 from agents.records import short_hash
 from agents.records.ticket import MAX_TITLE, CodeFile, Ticket
 from agents.records.ticket_fields import ASSIGNEE, DUE, LABELS, PARENT
-from agents.records.transcript import Evidence
+from agents.records.transcript import Evidence, credited
 from agents.text import clock
 from agents.text.markdown import literal
 from bot.integrations.masking import Spliced, masked_markup, masked_plain
@@ -123,7 +123,7 @@ class Markup:
 
     def _quoted(self, said: Evidence) -> str:
         when = f"line {said.line}" if said.start is None else clock(said.start)
-        return self.quote + self.literal(f"“{said.quote}” — {said.speaker or 'Unknown speaker'}, {when}")
+        return self.quote + self.literal(f"“{said.quote}” — {credited(said)}, {when}")
 
     def _file(self, file: CodeFile) -> str:
         label = self.literal(file.label)

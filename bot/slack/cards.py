@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from agents.records import Cite, Fact, Person, Section
-from agents.records.transcript import Evidence, masked_quotes
+from agents.records.transcript import Evidence, Line, credited, masked_quotes
 from agents.text import clock, day
 from bot.engine.card_views import CardView
 from bot.engine.relations import CardRelation
@@ -55,7 +55,7 @@ def facts(labelled: Sequence[tuple[str, str | Person]]) -> list[Block]:
 
 
 def quote(evidence: Evidence, length: int = 400) -> Block:
-    source = attribution(evidence.speaker, evidence.start, evidence.line)
+    source = attribution(evidence)
     return b.quote(b.words(f"“{b.clip(evidence.quote, length)}”"), b.words(f" — {source}", "italic"))
 
 
@@ -70,8 +70,9 @@ def warnings(card_view: CardView, said: Collection[str] = ()) -> list[Block]:
     return [b.paragraph(b.words(f"⚠️ {one}", "italic")) for one in card_view.warnings if one not in said]
 
 
-def attribution(speaker: str | None, start: float | None, line: int) -> str:
-    return f"{b.clip(speaker or 'Unknown speaker', 60)}, {f'line {line}' if start is None else clock(start)}"
+def attribution(words: Evidence | Line) -> str:
+    line = words.line if isinstance(words, Evidence) else words.n
+    return f"{credited(words)}, {f'line {line}' if words.start is None else clock(words.start)}"
 
 
 def titled_list(section: Section) -> list[Block]:

@@ -81,7 +81,7 @@ def context(run: Run, card_view: CardView) -> Block:
     for line in transcript.around(cited, around, around):
         if line.n != last + 1:
             passages.append([])
-        last, source = line.n, b.words(cards.attribution(line.speaker, line.start, line.n) + "  ", "italic")
+        last, source = line.n, b.words(cards.attribution(line) + "  ", "italic")
         quoted = line.n in cited
         passages[-1].append(
             (b.quote if quoted else b.paragraph)(source, b.words(line.text, "bold" if quoted else None))

@@ -127,3 +127,24 @@
       at: judgements
       like: {draft: [1, 3], repeats: 0, part_of: 0}
       least: 2
+
+- name: what notes record as settled needs no assent, and what they leave open is not settled
+  material:
+    <<: *plain
+    transcript: |-
+      These rows are notes about the meeting, by a person or a tool, and not anyone's own words. Notes record what was settled or assigned, and leave out the assent.
+      [1] ?: Decided: lockers open with a six-digit code.
+      [2] Ilse: order the sample locks
+      [3] ?: Idea, to be looked at: lockers could be chilled.
+    drafts: |-
+      Draft 1 (decision; lines 1): Lockers open with a six-digit code.
+      Draft 2 (action; owner Ilse; lines 2): Order the sample locks.
+      Draft 3 (requirement; lines 3): Lockers are chilled.
+  expect:
+    - that: the decision and the action are agreed
+      at: judgements
+      like: {draft: [1, 2], verdict: agreed}
+      least: 2
+    - that: the idea was only proposed
+      at: judgements
+      like: {draft: 3, verdict: only proposed}

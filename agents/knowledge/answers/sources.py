@@ -20,6 +20,7 @@ from agents.interfaces.lookup_results import (
 )
 from agents.records import Cite, Fact
 from agents.records.minutes import Minutes
+from agents.records.transcript import FROM_NOTES, credited
 from agents.text import clipped, clock, day
 
 MAX_QUOTE = 240
@@ -97,7 +98,7 @@ def standing(record: Summary) -> Standing:
     if any(mark.startswith("stale") for mark in record.marks):
         return "outdated"
     if record.kind == Minutes.kind:
-        return "outdated minutes" if record.marks else "minutes"
+        return "outdated minutes" if set(record.marks) - {FROM_NOTES} else "minutes"
     return usual
 
 
@@ -125,13 +126,14 @@ def of_record(record: Summary) -> Source:
 def of_line(meeting: Occurrence, line: Said, upheld: bool) -> Source:
     """`upheld` is False if records quote the line, and none of them still stands."""
     where = f"line {line.line}" if line.start is None else clock(line.start)
-    speaker = clipped(line.speaker or "Unknown speaker", 60)
+    speaker = credited(line)
     said = f"“{clipped(line.text, MAX_QUOTE)}” — {speaker}, {where}"
+    marks = (SAID, *[FROM_NOTES] * line.from_notes, *line.marks)
     return Source(
         (meeting.id, line.line),
         "turned down" if line.turned_down else "said" if upheld else "outdated",
         cite_meeting(meeting),
-        (SAID, *line.marks),
+        marks,
         heading=f"{meeting.id} line {line.line}{in_brackets(line.marks)}",
         words=f"{speaker}: {line.text}",
         quoted=(cite_meeting(meeting), f", {day(meeting.date)}{in_brackets((SAID, *line.marks))}: {said}"),
@@ -149,6 +151,7 @@ def of_quotes(record: Summary) -> Iterator[Source]:
             speaker=one.speaker,
             start=one.start,
             text=one.quote,
+            from_notes=one.from_notes,
             records=(record.id,) if record.approved_by else (),
             later=record.later,
             turned_down=stands == "turned down",

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from agents.knowledge.answers.sources import SAID, Source, Standing, in_brackets
 from agents.records import Fact, joined
+from agents.records.transcript import FROM_NOTES
 from agents.text import terms
 from agents.text.figures import unsaid
 
@@ -45,7 +46,8 @@ def stated(text: str, cited: Sequence[Source]) -> Fact:
     """Return a sound statement between its label and its links."""
     # A line that adds nothing to the record which quotes it would make that read as unapproved.
     records = {one.cite.id for one in cited}
-    needed = [one for one in cited if not (records.intersection(one.records) and one.marks == (SAID,))]
+    bare = (SAID,), (SAID, FROM_NOTES)
+    needed = [one for one in cited if not (records.intersection(one.records) and one.marks in bare)]
     if not unsupported(text, needed):
         cited = needed
     only_lines = all(SAID in one.marks for one in cited)

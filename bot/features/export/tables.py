@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from agents.interfaces.lookup import ListRecords
 from agents.interfaces.lookup_results import Related, Summary
-from agents.records.transcript import Evidence
+from agents.records.transcript import Evidence, credited
 from agents.text import clock
 from bot.service import Service
 from bot.text import printable, without_formulas
@@ -104,4 +104,4 @@ def _words(part: object) -> str:
 
 def attribution(said: Evidence) -> str:
     where = f"line {said.line}" if said.start is None else clock(said.start)
-    return f"{said.speaker or 'unknown speaker'}, {where}"
+    return f"{credited(said, 'unknown speaker')}, {where}"

@@ -11,6 +11,7 @@ from agents.knowledge.approved_minutes import approved_minutes, came_of_the_meet
 from agents.records import Record
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.requirement import Requirement
+from agents.records.transcript import FROM_NOTES
 from agents.text import counted, day
 from agents.text.credentials import masked
 from bot.engine.card_views import CardViews
@@ -31,6 +32,7 @@ class SharedMinutes:
     title: str
     date: dt.date
     speakers: tuple[str, ...]
+    from_notes: bool
     summary: tuple[str, ...]
     """Its paragraphs."""
     lists: dict[str, list[str]]
@@ -68,6 +70,8 @@ class SharedMinutes:
 
     @property
     def _about(self) -> list[str]:
+        if self.from_notes:
+            return [day(self.date), FROM_NOTES.capitalize()]
         return [day(self.date), *([f"Spoke: {', '.join(self.speakers)}"] if self.speakers else [])]
 
 
@@ -97,6 +101,7 @@ def shared_minutes(service: Service, run_row: RunRow) -> SharedMinutes:
         title=_readable(meeting.title),
         date=meeting.date,
         speakers=tuple(map(_readable, meeting.speakers)),
+        from_notes=meeting.from_notes,
         summary=summary,
         lists={heading: lines for heading, lines in lists.items() if lines},
         caveats=tuple(caveats),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from agents.records import Fact, Person
 from agents.records.minutes import Action
-from agents.records.transcript import Evidence, masked_quotes
+from agents.records.transcript import Evidence, credited, masked_quotes
 from agents.text import clipped, clock, day
 from bot.features.proposals.asking import Found
 
@@ -47,7 +47,7 @@ def before_and_after(found: Found, name: str, value: object) -> Fact:
 def quotes(evidence: Iterable[Evidence]) -> Iterator[Fact]:
     for one in masked_quotes(list(evidence))[:QUOTES]:
         when = "" if one.start is None else f", {clock(one.start)}"
-        yield (f"“{clipped(one.quote, 400)}” — {one.speaker or 'Unknown speaker'}{when}",)
+        yield (f"“{clipped(one.quote, 400)}” — {credited(one)}{when}",)
 
 
 def whole_card(found: Found) -> Iterator[Fact]:

@@ -76,6 +76,7 @@ class Fates:
             speaker=line.speaker,
             start=line.start,
             text=line.text,
+            from_notes=line.from_notes,
             marks=(*refused, *fate.marks),
             records=tuple(entry.id for entry in kept),
             later=fate.later,

@@ -11,7 +11,7 @@ from agents.interfaces.memory import REPLACING, Origin
 from agents.interfaces.search import searchable_text, without_borrowed_words
 from agents.records import Person
 from agents.records.minutes import Action
-from agents.records.transcript import masked_quotes
+from agents.records.transcript import FROM_NOTES, masked_quotes
 from agents.reports.work import BUILT_ON, AnyEntry
 from agents.text.credentials import masked
 from bot.engine.core import Engine
@@ -120,4 +120,5 @@ def marks_of(entry: AnyEntry, successors: Sequence[str], closures: Sequence[str]
         marks += [f"{words} {' and '.join(ids) or 'a record that cannot be shown here'}"] * applies
     marks += ["stale: what it was built on has changed"] * bool(entry.stale)
     marks += ["an edit awaits approval"] * entry.edited
+    marks += [FROM_NOTES] * entry.record.rests_on_notes
     return (*marks, entry.placed.status) if entry.placed and entry.placed.status else tuple(marks)

@@ -56,7 +56,7 @@ def draw(
     if not _can_respond(run, card_view, owner):
         return [b.rich(*parts), *b.actions(*[done_button(row)] * (row.state == "approved"))]
     for evidence in masked_quotes(action.evidence)[:1]:
-        source = b.words(f" — {attribution(evidence.speaker, evidence.start, evidence.line)}", "italic")
+        source = b.words(f" — {attribution(evidence)}", "italic")
         parts.append(b.quote(b.words(f"“{b.clip(evidence.quote, MAX_QUOTE)}”"), source))
     parts += [b.paragraph(*remark) for remark in _remarks(run, card_view, owner)]
     # A picker has no value of its own, so its block's id says which action it is for.

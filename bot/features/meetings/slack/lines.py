@@ -64,7 +64,7 @@ def on_recap(layout: Layout, view: CardView) -> list[Block]:
 def in_modal(layout: Layout, view: CardView) -> list[Block]:
     """Draw the line with its best quote, and what has become of it."""
     about = [
-        f"“{b.clip(best.quote, QUOTE)}” — {attribution(best.speaker, best.start, best.line)}"
+        f"“{b.clip(best.quote, QUOTE)}” — {attribution(best)}"
         for best in masked_quotes(view.record.evidence)[:1]
     ]
     source = b.context(b.plain(" · ".join((*about, view.row.name, *labels(view)))))

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from agents.base import Checker
 from agents.records.item import Item
 from agents.records.minutes import DISOWNED, Action, Minutes
+from agents.records.transcript import FROM_NOTES
 from agents.text import clipped, counted, day
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, WORKING
@@ -118,7 +119,8 @@ class Recap:
         length = f" · {meeting.minutes_long} min" if meeting.minutes_long else ""
         # The other kinds yield no requirements, so a misread kind must be seen.
         kind = f" · {meeting.type} meeting" * (meeting.type != "team")
-        title = b.paragraph(b.words(meeting.title, "bold"), b.words(f" · {day(meeting.date)}{length}{kind}"))
+        about = f" · {day(meeting.date)}{length}{kind}" + f" · {FROM_NOTES}" * meeting.from_notes
+        title = b.paragraph(b.words(meeting.title, "bold"), b.words(about))
         stopped = run.row.state != "active" or any(step.state in STOPPED for step in run.steps())
         return [b.rich(title), *([b.section(b.plain(self._layout.headline()))] if stopped else [])]
 

@@ -8,7 +8,7 @@ from agents.records import Person
 from agents.records.minutes import Minutes
 from agents.records.requirement import Priority
 from agents.records.ticket import Ticket
-from agents.records.transcript import masked_quotes
+from agents.records.transcript import FROM_NOTES, masked_quotes
 from bot.engine.card_views import CardView
 from bot.slack import blocks as b
 from bot.slack import cards, listings
@@ -71,7 +71,8 @@ def _name(view: CardView) -> str:
 def labels(view: CardView) -> list[str]:
     """Return the record's own labels and its priority. That a check agreed is no news."""
     ranked = (note for note in view.notes.values() if isinstance(note, Priority))
-    return [label for source in (view.record, *ranked) for label in source.card().labels]
+    own = [label for source in (view.record, *ranked) for label in source.card().labels]
+    return own + [FROM_NOTES] * view.record.rests_on_notes
 
 
 def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
@@ -85,9 +86,7 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
             yield from cards.facts(note.card().facts)
     for best in () if source else masked_quotes(record.evidence)[:1]:
         if best.quote == card.text:
-            yield b.paragraph(
-                b.words(f"— {cards.attribution(best.speaker, best.start, best.line)}", "italic")
-            )
+            yield b.paragraph(b.words(f"— {cards.attribution(best)}", "italic"))
         else:
             yield cards.quote(best, QUOTE_LENGTH)
     for section in view.card.sections:

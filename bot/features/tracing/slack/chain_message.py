@@ -134,7 +134,7 @@ class _ChainBlocks:
         parts = [b.paragraph(*heading, b.words(f"\n{self._text(entry)}"))]
         if said := isinstance(entry.record, Item) or bool(entry.targets("closes")):
             for line in entry.record.evidence[:MAX_QUOTES]:
-                source = attribution(line.speaker, line.start, line.line)
+                source = attribution(line)
                 parts.append(b.quote(b.words(f"“{b.clip(line.quote, 300)}” — {source}")))
         if isinstance(entry.record, Decision) and entry.record.grounds:
             parts.append(b.quote(b.words("\n".join(entry.record.grounds))))
