@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -103,11 +103,20 @@ class Actor:
     def upload(
         self, channel: Where, name: str, data: bytes | str, comment: str = "", thread: str | None = None
     ) -> Message:
-        """Share a file, and return its message."""
+        """Share a file, and return its message. Markdown whose name ends in .canvas is a canvas."""
         content = {"text": _as_mrkdwn(self._team, comment), "thread": self._root(channel, thread)}
         raw = data.encode() if isinstance(data, str) else data
         file = changes.store_file(self._team, new_id("F"), self._enter(channel), self.id, name, raw)
         return Message(self._team.name_of, changes.share_file(self._team, file, **content))
+
+    def huddle(self, channel: Where, notes: str, others: Sequence["Actor"] = ()) -> Message:
+        """Hold a huddle, and return the reply in its thread with which Slack shares these Markdown notes."""
+        team, where = self._team, self._enter(channel)
+        root = changes.post(team, where, SYSTEM_USER, subtype="huddle_thread", text="A huddle happened.")
+        file = changes.store_file(team, new_id("F"), where, SYSTEM_USER, "notes.canvas", notes.encode())
+        file = team.files.put(file, huddle=tuple(one.id for one in (self, *others)))
+        shared = changes.share_file(team, file, text="AI huddle notes are ready.", thread=root.id)
+        return Message(team.name_of, shared)
 
     def open_file(self, message: Message) -> bytes:
         """Return the bytes of a message's file."""

@@ -9,6 +9,7 @@ BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-local", "xapp-local", "local-signin
 
 SCOPES = (
     "app_mentions:read",
+    "canvases:read",
     "channels:history",
     "channels:read",
     "chat:write",

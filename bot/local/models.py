@@ -76,6 +76,12 @@ class File(Model, frozen=True):
     channel: str
     ts: str
     deleted: bool = False
+    huddle: tuple[str, ...] = ()
+    """Who was in the huddle, if it is a huddle's notes."""
+
+    @property
+    def is_canvas(self) -> bool:
+        return self.name.endswith(".canvas")
 
 
 class Pane(Model, frozen=True):

@@ -72,7 +72,12 @@ def file(team: Team, upload: File) -> Json:
         "file_access": "visible",
         "url_private": address,
         "url_private_download": address,
-    } | (CANVAS if upload.name.endswith(".canvas") else {})
+    } | (_canvas(upload) if upload.is_canvas else {})
+
+
+def _canvas(upload: File) -> Json:
+    huddle = {"huddle_participant_ids": list(upload.huddle), "huddle_date_start": int(float(upload.ts))}
+    return CANVAS | {"is_huddle_canvas": bool(upload.huddle)} | (huddle if upload.huddle else {})
 
 
 def message(team: Team, post: Post, metadata: bool = True) -> Json:

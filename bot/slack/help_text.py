@@ -30,7 +30,9 @@ AFTER_COMMANDS = 200
 
 def greeting(services: SlackServices) -> Message:
     more = b.context(
-        b.ours("I leave other files alone. I also make pull requests: `/countersign help` says how.")
+        b.ours(
+            "If I am unsure of a file, I ask first. I also make pull requests: `/countersign help` says how."
+        )
     )
     return Message("Drop a meeting transcript here.", [*_introduction(), _privacy(services), more])
 

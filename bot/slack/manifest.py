@@ -10,6 +10,7 @@ EVENTS_PATH = "/slack/events"
 
 SCOPES = {
     "app_mentions:read": "answer when it is mentioned",
+    "canvases:read": "read a huddle's notes, and minutes that were typed in a canvas",
     "channels:history": "see uploads in public channels, and find its own posts",
     "channels:read": "know who is in a public channel",
     "chat:write": "post and update cards",

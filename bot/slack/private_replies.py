@@ -64,6 +64,12 @@ def _send(api: Api, body: Payload, message: Message) -> None:
         raise OSError(f"Slack answered a response URL with status {sent.status_code}.")
 
 
+def replace_clicked(api: Api, body: Payload, message: Message) -> None:
+    """Put a message in the place of the private one on which a button was pressed."""
+    respond = Respond(response_url=body["response_url"], ssl=api.client.ssl)
+    respond(message.text, message.blocks, replace_original=True)
+
+
 def confirm_saved(api: Api, channel: str, user: str, what: str | Message) -> None:
     """Tell someone that their form was saved, without keeping the form's acknowledgement waiting."""
 

@@ -235,11 +235,3 @@ def test_a_rate_limit_or_a_failing_channel_only_delays_it(slack, start, back):
     slack.workspace.fail("conversations.history", 429, retry_after=0.3)
     back()
     assert answers(*uploads) == [1, 1]
-
-
-def test_a_canvas_is_named_as_one_and_only_when_asked_for(slack, bot):
-    notes = slack.drop('<div class="quip-canvas-content"><h1>Huddle notes</h1></div>', "notes.canvas")
-    slack.ana.shortcut(notes.upload, "read_transcript")
-    notes.says("It is a canvas")
-    empty(slack).says("empty")
-    assert len(notes.messages) == 1

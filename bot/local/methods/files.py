@@ -1,4 +1,7 @@
-"""The files.* methods. An upload takes three requests: for an address, with the bytes, and to share them."""
+"""The files.* and canvases.* methods.
+
+An upload takes three requests: for an address, with the bytes, and to share them.
+"""
 
 import threading
 from dataclasses import replace
@@ -22,6 +25,15 @@ def readable(team: Team, file_id: str) -> File:
     if found.deleted:
         raise SlackError("file_deleted")
     return found
+
+
+def canvas_content(team: Team, arguments: Json) -> Json:
+    found = team.files.get(str(arguments["canvas_id"]))
+    if not found or found.deleted or not found.is_canvas:
+        raise SlackError("canvas_not_found")
+    if BOT_USER not in team.channels[found.channel].members:
+        raise SlackError("access_denied")
+    return {"content": team.storage.read(changes.CONTENTS, found.id).decode(errors="replace")}
 
 
 def upload_address(team: Team, arguments: Json) -> Json:

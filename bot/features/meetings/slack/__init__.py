@@ -6,7 +6,17 @@ from agents.records.meeting import Discussion, History, Meeting, describe
 from agents.records.suggestion import Suggestion
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings.slack import buttons, discussions, glossary, history, rename, share, uploads
+from bot.features.meetings.slack import (
+    buttons,
+    discussions,
+    glossary,
+    hints,
+    history,
+    offers,
+    rename,
+    share,
+    uploads,
+)
 from bot.features.meetings.slack.layout import layout_of
 from bot.features.meetings.slack.suggestion_layout import SuggestionLayout
 from bot.service import Delivery
@@ -21,6 +31,7 @@ from bot.slack.uploads import store
 def _on_message(services: SlackServices, message: Payload, _: str) -> None:
     # The file_shared event that comes with it has neither the thread nor the comment.
     store(services, message["channel"], message)
+    hints.on_message(services, message)
 
 
 def _try_agent(services: SlackServices, trial: Trial) -> None:
@@ -57,8 +68,13 @@ SLACK = SlackFeature(
     verbs={"glossary": glossary.command},
     after_edit=glossary.offer,
     trials={Meeting: _try_agent, Discussion: _try_agent},
-    handlers=[uploads.HANDLER, discussions.HANDLER, share.HANDLER],
+    handlers=[uploads.HANDLER, discussions.HANDLER, share.HANDLER, hints.HANDLER],
     buttons=buttons.BUTTONS
-    | {"share": share.BUTTON, "rename": rename.BUTTON, history.REVIEW: history.BUTTON},
+    | {
+        "share": share.BUTTON,
+        "rename": rename.BUTTON,
+        history.REVIEW: history.BUTTON,
+        offers.ACTION: offers.BUTTON,
+    },
     forms=buttons.FORMS | {"rename": rename.FORM},
 )

@@ -1,6 +1,7 @@
 """Reads an uploaded transcript and starts its run."""
 
 import datetime as dt
+import re
 from pathlib import PurePath
 
 from agents.records import short_hash
@@ -11,6 +12,7 @@ from bot.engine.run import Refused
 from bot.events.handlers import Handler
 from bot.events.requests import Upload, deletion_key
 from bot.features.meetings.deleted_files import forget_runs_of
+from bot.features.meetings.slack import offers
 from bot.features.meetings.slack.files import SlackFiles
 from bot.service import AlreadySubmitted, Delivery
 from bot.slack import blocks as b
@@ -19,10 +21,11 @@ from bot.slack.failure_notices import reason_for
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import ShortcutUse
 from bot.slack.uploads import shared_in
-from bot.transcripts.sources import Missing, TranscriptSource
+from bot.transcripts.sources import Missing
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
+EXPORTS = {*DOCUMENTS, ".pdf", ".json", ".jsonl", ".csv", ".tsv", ".rtf", ".doc"}
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
@@ -33,13 +36,12 @@ def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
     if use.message.get("user") == use.bot:
         raise Refused("I wrote that file, so it is not a transcript.")
     for upload in shared_in(use.channel, use.message):
-        asked = upload.model_copy(update={"asked_by": use.user})
-        services.inbox.store(f"asked {use.trigger} {upload.file}", asked)
+        services.inbox.store(f"asked {use.trigger} {upload.file}", offers.asked_for(upload, use.user))
     return None
 
 
 def on_file(services: SlackServices, key: str, upload: Upload) -> None:
-    source: TranscriptSource = SlackFiles(services.api)
+    source = SlackFiles(services.api, services.members.users.get)
     name = ""
     try:
         name = source.name(upload.file)
@@ -52,7 +54,9 @@ def on_file(services: SlackServices, key: str, upload: Upload) -> None:
         if upload.asked_by:
             _reply(services, key, upload, b.notice(str(why)))
     except transcripts.Unreadable as why:
-        if upload.asked_by or _meant_as_transcript(name, why):
+        if not upload.asked_by and _may_be_a_meeting(name, why):
+            offers.offer(services, upload, name, source.in_huddle(upload.file))
+        elif upload.asked_by or _meant_as_transcript(name, why):
             _reply(services, key, upload, b.notice(f"I can't read {name}. {why}"))
     else:
         _start(services, key, upload, name, transcript)
@@ -88,12 +92,16 @@ def _duplicate_notice(url: str | None) -> b.Message:
     return b.Message(f"{text}.", [b.rich(link)])
 
 
+def _may_be_a_meeting(name: str, why: transcripts.Unreadable) -> bool:
+    """Return whether a file that was not taken may still be a meeting, by what is in it or by its name."""
+    named = PurePath(name).suffix.lower() in EXPORTS and re.search("(?i)transcript|meeting|minutes", name)
+    return isinstance(why, transcripts.MayBeAMeeting) or bool(named and not _meant_as_transcript(name, why))
+
+
 def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
     """Return whether an unreadable file deserves a refusal. Any other file is ignored."""
     suffix = PurePath(name).suffix.lower()
-    if suffix in CAPTIONS or (suffix in DOCUMENTS and "transcript" in name.lower()):
-        return True
-    return suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript)
+    return suffix in CAPTIONS or (suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript))
 
 
 def _on_give_up(services: SlackServices, key: str, upload: Upload, error: Exception) -> None:

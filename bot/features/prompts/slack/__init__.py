@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from slack_bolt import Respond
-
 from agents.records.prompt_change import SHORT, PromptChange, PromptEdit
 from bot.engine.run import Refused
 from bot.features.prompts.slack.layout import PromptChangeCard, PromptEditLayout
@@ -14,6 +12,7 @@ from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.interactions import RunButton, RunClick
+from bot.slack.private_replies import replace_clicked
 from bot.slack.services import SlackServices
 
 ROLL_BACK = "rollback"
@@ -29,8 +28,7 @@ def _roll_back(click: RunClick) -> None:
         raise Refused(str(refusal)) from None
     done = b.notice(f"↩️ {click.seen.name} is rolled back. Reopen on its card offers it again.")
     blocks = [*done.blocks, *_listing(click.services, click.run.channel).blocks]
-    respond = Respond(response_url=click.body["response_url"], ssl=click.services.api.client.ssl)
-    respond(done.text, blocks, replace_original=True)
+    replace_clicked(click.services.api, click.body, Message(done.text, blocks))
 
 
 def _on_command(services: SlackServices, command: Command) -> Message:

@@ -1,0 +1,104 @@
+"""Tells someone who shares a meeting's link or recording, in private, how to get its transcript to the bot.
+
+An event counts only once for its key, and keys are kept for a month, so a hint's key sets how often it comes.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+from agents.interfaces.activity import DAY
+from agents.text.meeting_links import room_in
+from bot.events.handlers import Event, Handler
+from bot.settings import MappedMeeting
+from bot.slack import blocks as b
+from bot.slack.api import Payload, SlackRefusal
+from bot.slack.message_text import is_from_person
+from bot.slack.services import SlackServices
+from bot.store.runs import is_direct
+
+LONGEST_CLIP = 5 * 60_000
+"""Milliseconds. Slack's voice and video clips are no longer, and few meetings are as short."""
+
+_LINK = re.compile(
+    r"(?<![\w.@-])(?:[\w-]{1,63}\.){0,3}(?:zoom\.(?:us|com)|meet\.google\.com)(?P<path>/[^\s<>|?#]*[\w/])",
+    re.I,
+)
+_TRANSCRIPT_OF = {
+    "Zoom": "download the audio transcript (.vtt) from the recording's page",
+    "Google Meet": "download the transcript from the Google Doc that Meet makes",
+}
+
+Advice = tuple[str, str]
+"""An occasion, on which a person is told only once, and what they are told."""
+
+
+class Hint(Event):
+    """It holds our own words alone, as a link may carry a passcode."""
+
+    event: Literal["hint"] = "hint"
+    channel: str
+    thread: str | None
+    to: str
+    advice: str
+
+
+def on_message(services: SlackServices, message: Payload) -> None:
+    channel = message["channel"]
+    if is_direct(channel) or not is_from_person(message):
+        return
+    mapped = [one for one in services.engine.settings.config.meetings if one.channel == channel]
+    if found := hint_for(message, mapped):
+        occasion, advice = found
+        hint = Hint(channel=channel, thread=message.get("thread_ts"), to=message["user"], advice=advice)
+        services.inbox.store(f"hint {channel} {hint.to} {occasion}", hint)
+
+
+def hint_for(message: Payload, mapped: Sequence[MappedMeeting]) -> Advice | None:
+    """Return the advice for a message. Beside a file, a link only says where that came from."""
+    return _for_files(message, mapped) if message.get("files") else _for_links(message, mapped)
+
+
+def _for_files(message: Payload, mapped: Sequence[MappedMeeting]) -> Advice | None:
+    """Advise once a day, if recordings are all that was shared."""
+    if not all(map(_is_long_recording, message["files"])):
+        return None
+    advice = "I can't listen to recordings. If this is a meeting, export its transcript and drop that here."
+    return f"recording {int(float(message['ts']) // DAY)}", advice + _unless_mapped(mapped)
+
+
+def _is_long_recording(file: Payload) -> bool:
+    is_clip = 0 < (file.get("duration_ms") or 0) <= LONGEST_CLIP
+    return file.get("mimetype", "").startswith(("audio/", "video/")) and not is_clip
+
+
+def _for_links(message: Payload, mapped: Sequence[MappedMeeting]) -> Advice | None:
+    """Advise on every link to a recording, but on join links only once a month."""
+    links = list(_LINK.finditer(message.get("text") or ""))
+    if any(link["path"].startswith(("/rec/", "/recording/")) for link in links):
+        advice = f"I can't open a recording's link. For a recap, {_TRANSCRIPT_OF['Zoom']}, and drop it here."
+        in_zoom = [one for one in mapped if one.room.service == "Zoom"]
+        return message["ts"], advice + _unless_mapped(in_zoom)
+    if not (room := next(filter(None, (room_in(link[0]) for link in links)), None)):
+        return None
+    if any(one.room == room for one in mapped):
+        return str(room), "Have this meeting transcribed, and its recap will arrive here by itself."
+    return room.service, (
+        f"I don't join calls. For a recap, have it transcribed. Then {_TRANSCRIPT_OF[room.service]}, and "
+        "drop it here. To have it arrive by itself, ask whoever runs me to add it with countersign init."
+    )
+
+
+def _unless_mapped(mapped: Sequence[MappedMeeting]) -> str:
+    """Name the meetings that need nothing done, since a recording does not tell which meeting it is of."""
+    names = b.clip(" or ".join(one.title or str(one.room) for one in mapped), 300)
+    return f" If it is of {names}, there is no need: that arrives by itself." if mapped else ""
+
+
+def _tell(services: SlackServices, _: str, hint: Hint) -> None:
+    with suppress(SlackRefusal):  # They may have left the channel.
+        services.api.post_ephemeral(hint.channel, hint.thread, hint.to, b.notice(hint.advice))
+
+
+HANDLER = Handler(Hint, _tell)
