@@ -41,7 +41,7 @@ class PolledSource(TranscriptSource, Protocol):
     """
 
     def held_since(self, since: dt.datetime) -> list[Held]:
-        """Return the meetings that began at or after `since` and have ended, oldest first, in one request.
+        """Return the meetings that began at or after `since` and have ended, oldest first.
 
         A meeting is listed only once it ends, so `since` must reach back past the longest meeting.
         """

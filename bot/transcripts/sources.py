@@ -1,4 +1,4 @@
-"""Where transcripts come from. Every source must pass tests/integrations/test_transcript_source.py."""
+"""Where transcripts come from. The contract is in tests/integrations/test_transcript_source.py."""
 
 import os
 import sys

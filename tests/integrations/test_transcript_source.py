@@ -1,4 +1,7 @@
-"""The contract of `TranscriptSource`. To add a source, give it a fixture here and name that in `place`."""
+"""The contract of `TranscriptSource`. To add a source, give it a fixture here and name that in `place`.
+
+Meet holds entries and no files, so test_polled.py alone covers it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,10 +9,13 @@ from dataclasses import dataclass
 import pytest
 
 from bot.features.meetings.slack.files import SlackFiles
+from bot.integrations.meetings import source_for
 from bot.local import Workspace, serve
+from bot.settings import MappedMeeting
 from bot.slack.api import Api
 from bot.transcripts import MAX_BYTES, NotATranscript, Unreadable
 from bot.transcripts.sources import LocalFiles, Missing, TranscriptSource
+from tests.support.standins.zoom import Zoom
 
 CALL = """WEBVTT
 
@@ -49,7 +55,18 @@ def slack_files():
         yield Place(source, lambda name, data: ana.upload(channel, name, data).file, ana.delete_file)
 
 
-@pytest.fixture(params=["local_files", "slack_files"])
+@pytest.fixture
+def zoom_transcripts(settings):
+    room = "81234567890"
+    with Zoom() as zoom:
+        yield Place(
+            source_for(zoom.connect(settings), MappedMeeting(id=room, channel="C1")),
+            lambda name, data: zoom.hold(room, name, recorded=False, file=data).reference,
+            lambda reference: zoom.meetings[-1].delete(),
+        )
+
+
+@pytest.fixture(params=["local_files", "slack_files", "zoom_transcripts"])
 def place(request):
     return request.getfixturevalue(request.param)
 

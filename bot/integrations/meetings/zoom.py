@@ -130,7 +130,7 @@ class Zoom(RoomSource):
         companion = self._companion(uuid)
         held_back = companion.download_restriction_reason
         if companion.can_download and companion.download_url and not held_back:
-            return transcripts.read(self._download(companion.download_url), asked=True)
+            return transcripts.read(self._download(companion.download_url), asked)
         if recording.processing or held_back == "NOT_READY":
             wait_for_transcript("Zoom", ended, WHILE_PROCESSING)
         if recording.transcripts:

@@ -1,4 +1,4 @@
-"""The HTTP server under the Jira and GitHub stand-ins: routes, a record of requests, and faults."""
+"""The HTTP server under the stand-ins: routes, a record of requests, and faults."""
 
 import json
 import re
