@@ -77,7 +77,7 @@ def _best(tables: Mapping[str, Table], format: str, header: Sequence[str], asked
 
 
 def _is_plainly_data(table: Table) -> bool:
-    """Return whether a table is a log, or is long and opens as no meeting does, so that the rest can be skipped."""
+    """Return whether a table is a log, or is long and opens as no meeting does."""
     opening = {name: cells[:_OPENING] for name, cells in table.items()}
     if any(sum(cell.lower() in _LEVELS for cell in cells) > len(cells) / 2 for cells in opening.values()):
         return True

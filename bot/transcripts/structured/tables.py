@@ -93,7 +93,7 @@ def _rows_of(value: dict[str, object] | list[object]) -> list[dict[str, object]]
 
 def _as_object(item: object) -> dict[str, object]:
     if isinstance(item, list):
-        return {str(at): cell for at, cell in enumerate(item)}
+        return {str(at): cell for at, cell in enumerate(item[:MOST_COLUMNS])}
     return item if isinstance(item, dict) else {"value": item}
 
 
