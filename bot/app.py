@@ -17,6 +17,10 @@ from bot.events.poll import poll
 from bot.events.scheduler import Scheduler
 from bot.features.actions import done, responding
 from bot.features.actions import slack as actions
+from bot.features.arrivals import polling as arriving
+from bot.features.arrivals import rooms
+from bot.features.arrivals import slack as arrivals
+from bot.features.arrivals.webhook import take_meeting
 from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
 from bot.features.builds import slack as builds
@@ -87,6 +91,7 @@ SLACK_FEATURES = (
     coding.SLACK,
     proposals.slack_feature(ACTION_BUTTONS),
     tokens.SLACK,
+    arrivals.SLACK,
 )
 LAYOUTS = layouts_of(SLACK_FEATURES)
 SLACK_HANDLERS = [*connection.HANDLERS, *(one for feature in SLACK_FEATURES for one in feature.handlers)]
@@ -140,9 +145,11 @@ def running(
         services = SlackServices(engine, api, members, message_sync, inbox, home_publisher, SLACK_FEATURES)
         bolt = connection.bolt_app(settings, services, me)
         catch_up = CatchUp(services, coordinator, bolt, me)
-        health = Health(database, settings.home, engine.draining, VITAL_THREADS, queue.trouble, api.check)
-        poll_now, take_results = partial(coordinator.publish, "poll"), partial(attach_results, engine)
-        site = server.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
+        checks = queue.trouble, api.check, partial(rooms.trouble, database)
+        health = Health(database, settings.home, engine.draining, VITAL_THREADS, *checks)
+        poll_now = partial(coordinator.publish, "poll")
+        takers = partial(attach_results, engine), partial(take_meeting, engine, inbox)
+        site = server.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, *takers)
         server.add_mcp(site, services)
 
         # These stop from the last to the first.
@@ -162,7 +169,7 @@ def running(
         background.enter_context(_handling_events(services, coordinator))
         on_connect = background.enter_context(catch_up.running())
         background.enter_context(_scheduling(services))
-        background.enter_context(_polling(engine, coordinator))
+        background.enter_context(_polling(engine, inbox, coordinator))
         try:
             if token := settings.slack_app_token:
                 socket = connection.socket_when_up(bolt, token.get_secret_value(), on_connect)
@@ -225,10 +232,17 @@ def _scheduling(services: SlackServices) -> Iterator[None]:
 
 
 @contextmanager
-def _polling(engine: Engine, coordinator: Coordinator) -> Iterator[None]:
-    work = partial(_if_poller, coordinator, partial(poll, engine, wiring.POLLS))
-    with every(engine.settings.config.poll_seconds, work) as poll_now:
+def _polling(engine: Engine, inbox: EventInbox, coordinator: Coordinator) -> Iterator[None]:
+    with ExitStack() as stack:
+
+        def repeat(work: Callable[[], None]) -> Callable[[], None]:
+            seconds = engine.settings.config.poll_seconds
+            return stack.enter_context(every(seconds, partial(_if_poller, coordinator, work)))
+
+        poll_now = repeat(partial(poll, engine, wiring.POLLS))
         coordinator.subscribe("poll", lambda _: poll_now())
+        for work in arriving.polls(engine, inbox):
+            repeat(work)
         yield
 
 

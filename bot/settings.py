@@ -374,6 +374,8 @@ class _Variables(Access, frozen=True, use_attribute_docstrings=True):
     """Where Drive's API is. Only a transcript's name is read there, for the meeting's title."""
     google_token_url: str = "https://oauth2.googleapis.com/token"
     """Where Google gives out tokens."""
+    meetings_webhook_secret: SecretStr | None = None
+    """Lets a signed webhook send a transcript to any channel in countersign.toml."""
     results_webhook_secret: SecretStr | None = None
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = Field(None, repr=False)

@@ -42,6 +42,12 @@ LIMITS = {
         ),
         Limit("Characters in a line", "bot.transcripts.lines.MAX_CHARACTERS"),
         Limit("A line's length in time", "bot.transcripts.lines.MAX_SECONDS", "seconds"),
+        Limit("Meetings checked for being the same one", "bot.queries.same_meeting.COMPARED"),
+        Limit(
+            "Age of one that an undated copy is checked against",
+            "bot.queries.same_meeting.LATEST_UPLOAD",
+            "seconds",
+        ),
         Limit("Characters in a statement", "agents.records.item.MAX_STATEMENT"),
         Limit("Quotes on a card", "bot.slack.cards.QUOTES_SHOWN"),
         Limit("Lines on a recap", "bot.features.meetings.slack.recap.MAX_LINES"),
@@ -60,6 +66,13 @@ LIMITS = {
         Limit("Concerns matched", "agents.coaching.concern_tracker.MOST"),
     ],
     "Zoom and Google Meet": [
+        Limit(
+            "A newly mapped meeting's first poll goes back",
+            "bot.features.arrivals.rooms.FIRST_POLL",
+            "seconds",
+        ),
+        Limit("Catching up after a stop goes back", "bot.features.arrivals.polling.OLDEST", "seconds"),
+        Limit("An outage is reported after", "bot.features.arrivals.rooms.PATIENCE", "seconds"),
         Limit("Wait for a transcript that is being made", f"{_SOURCES}.waiting.WHILE_PROCESSING", "seconds"),
         Limit("Wait for any sign of one in Zoom", f"{_SOURCES}.zoom.WAIT", "seconds"),
         Limit("Wait for the rest of a Zoom recording's parts", f"{_SOURCES}.zoom.WAIT_FOR_PART", "seconds"),

@@ -39,6 +39,10 @@ class Meeting(Record, frozen=True):
     type: MeetingType = "team"
     comment: str = ""
     speakers: tuple[str, ...] = ()
+    held_in: str = ""
+    """The service that it was fetched from, if any."""
+    participants: tuple[str, ...] = ()
+    """Who joined it there, whether or not they spoke."""
     minutes_long: int | None = None
     from_notes: FromNotes = False
     masked: tuple[Masked, ...] = ()

@@ -8,7 +8,7 @@ from agents.records.transcript import Transcript
 from bot.engine import control
 from bot.engine.core import Engine
 from bot.engine.run import Refused
-from bot.queries.same_meeting import earlier_run
+from bot.queries.same_meeting import earlier_run, sketch_of
 from bot.routing import AnyAgent
 from bot.store.tables import RunRow
 
@@ -32,9 +32,10 @@ def start_meeting(
     A meeting that nobody uploaded is started by `UNASKED` and has no `thread`: its recap heads its own.
     If the row has a `content`, raises AlreadySubmitted when another request has brought this meeting.
     """
+    compares = row.content and meeting.kind == Meeting.kind
+    row.sketch = sketch_of(transcript) if compares else None
 
     def require_new(session: Session, after: int = 0) -> None:
-        compares = row.content and meeting.kind == Meeting.kind
         if compares and (earlier := earlier_run(session, row, meeting, transcript, after)):
             session.expunge(earlier)  # The rollback would empty it.
             raise AlreadySubmitted(earlier)

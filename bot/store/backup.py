@@ -50,12 +50,15 @@ def _prepare_for_restoring(connection: Connection) -> None:
     """Prepare the backup for being restored after Slack has moved on.
 
     A later button must not act on whatever is next given its id, and a card that waits here may have lost its
-    buttons there. With no row in `catch_up`, the next start knows itself for a first one.
+    buttons there. With no row in `catch_up`, the next start knows itself for a first one. Mapped
+    rooms are read only from then on, as their meetings since the backup have been posted already.
     """
     for name in ON_BUTTONS:
         give_ids_after(connection, name, last_id(connection, name) + GAP)
     if inspect(connection).has_table("catch_up"):
         connection.exec_driver_sql("DELETE FROM catch_up")
+    if inspect(connection).has_table("rooms"):
+        connection.exec_driver_sql("UPDATE rooms SET since = NULL")
     connection.exec_driver_sql("UPDATE intents SET content = NULL WHERE key LIKE 'slack %'")
     connection.exec_driver_sql(
         "UPDATE runs SET undrawn = true WHERE state IN ('waiting', 'cancelled') OR id IN ("

@@ -8,7 +8,17 @@ from sqlalchemy.orm import Session, aliased
 from agents.records.agent_question import AgentQuestion
 from agents.records.meeting import IMPORTED, Meeting
 from agents.records.transcript import Transcript
-from bot.store.tables import UNASKED, IntentRow, LegRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
+from bot.store.tables import (
+    ARRIVED,
+    UNASKED,
+    IntentRow,
+    LegRow,
+    RecordRow,
+    RunRow,
+    SteerRow,
+    StepRow,
+    TranscriptRow,
+)
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
@@ -95,7 +105,8 @@ def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
 def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:
     """Return, for each other channel that has a meeting, a task or any gate, who started the first."""
     counts = _IS_WORK | exists().where(RecordRow.run_id == RunRow.id, RecordRow.gate)
-    counts &= (RunRow.started_by != UNASKED) & ~RunRow.channel.startswith(_DIRECT)
+    counts &= (RunRow.started_by != UNASKED) | RunRow.origin.startswith(ARRIVED)
+    counts &= ~RunRow.channel.startswith(_DIRECT)
     first = select(func.min(RunRow.id)).where(RunRow.channel.not_in(but), counts).group_by(RunRow.channel)
     first = first.where(~_IS_PULL)  # No person started it, so there is nobody's time zone to go by.
     return dict(session.execute(select(RunRow.channel, RunRow.started_by).where(RunRow.id.in_(first))).all())

@@ -69,11 +69,13 @@ class Health:
         threads: Collection[str],
         queue: Check,
         slack: Check,
+        sources: Check = lambda: None,
     ) -> None:
         self.connected: Callable[[], bool] = lambda: True
         self.started = False
         self._database, self._home, self.stopping = database, home, stopping
         self._threads, self._older_threads, self._queue = threads, set(threading.enumerate()), queue
+        self._sources = sources
         self._storage = Probe(self._try_storage, f"The database has taken no write for {TIMEOUT} s.")
         self._slack = Probe(slack, f"Slack has not answered for {TIMEOUT} s.")
 
@@ -87,7 +89,8 @@ class Health:
         dead = [f"The {name} thread is not running." for name in self._threads if name not in alive]
         own = [*dead, *filter(None, (storage() or self._queue(),))]
         socket = None if self.connected() else "The socket to Slack is not connected."
-        return Report(own, list(filter(None, (slack(), socket, None if own else self._waiting()))))
+        stored = () if own else (self._waiting(), self._sources())
+        return Report(own, list(filter(None, (slack(), socket, *stored))))
 
     def _try_storage(self) -> str | None:
         if disk.is_full(self._home):

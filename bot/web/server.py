@@ -22,6 +22,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 
 from bot.engine.run import Refused
+from bot.features.arrivals.webhook import LARGEST as LARGEST_MEETING
 from bot.features.experiments.readers.files import MAX_BYTES, TOO_LARGE
 from bot.settings import MCP_PATH, BadSettings, Settings
 from bot.slack.services import SlackServices
@@ -39,6 +40,8 @@ SHUTDOWN_SECONDS = 2
 Endpoint = Callable[[Request], Awaitable[Response]]
 TakeResults = Callable[[bytes], list[str] | None]
 """Stores a body, and returns the decisions that it went to, or None if it has come before."""
+TakeMeeting = Callable[[bytes], bool]
+"""Stores a body, or returns False if its meeting has come before."""
 
 
 class _Rejected(Exception):
@@ -70,6 +73,7 @@ def site(
     slack_path: str,
     poll_now: Callable[[], None],
     take_results: TakeResults,
+    take_meeting: TakeMeeting,
 ) -> FastAPI:
     web = _with_health(health.report)
 
@@ -83,6 +87,8 @@ def site(
         web.post(path)(_guarded(health, _poll_endpoint(signed, key, poll_now)))
     if secret := settings.results_webhook_secret:
         web.post("/results")(_guarded(health, _results_endpoint(secret.get_secret_value(), take_results)))
+    if secret := settings.meetings_webhook_secret:
+        web.post("/meetings")(_guarded(health, _meetings_endpoint(secret.get_secret_value(), take_meeting)))
     return web
 
 
@@ -126,8 +132,8 @@ def waiting(listener: socket.socket, cause: str) -> AbstractContextManager[str]:
 
 def receives(settings: Settings) -> bool:
     """Return whether anything outside has been given this worker's port to send requests to."""
-    others = _poll_hooks(settings), settings.results_webhook_secret, settings.countersign_mcp_url
-    return not settings.slack_app_token or any(others)
+    webhooks = _poll_hooks(settings), settings.results_webhook_secret, settings.meetings_webhook_secret
+    return not settings.slack_app_token or any((*webhooks, settings.countersign_mcp_url))
 
 
 def event_paths(web: FastAPI) -> list[str]:
@@ -142,6 +148,8 @@ def _guarded(health: Health, endpoint: Endpoint) -> Endpoint:
             return await endpoint(request)
         except _Rejected as refusal:
             return refusal.answer
+        except Refused as why:
+            return JSONResponse({"error": str(why)}, 422)
         except ClientDisconnect:
             return Response(status_code=400)
 
@@ -182,15 +190,27 @@ def _poll_endpoint(signed: _Signed, secret: str, poll_now: Callable[[], None]) -
 
 def _results_endpoint(secret: str, take: TakeResults) -> Endpoint:
     async def receive(request: Request) -> Response:
-        body = b"".join([chunk async for chunk in _chunks(request, MAX_BYTES, TOO_LARGE)])
-        _AS_GITHUB.require(request, hmac.new(secret.encode(), body, "sha256"))
-        try:
-            decisions = await run_in_threadpool(take, body)
-        except Refused as why:
-            return JSONResponse({"error": str(why)}, 422)
+        decisions = await run_in_threadpool(take, await _signed_body(request, secret, MAX_BYTES, TOO_LARGE))
         return JSONResponse({"attached_to": decisions}, 202) if decisions else JSONResponse({"repeat": True})
 
     return receive
+
+
+def _meetings_endpoint(secret: str, take: TakeMeeting) -> Endpoint:
+    async def receive(request: Request) -> Response:
+        too_large = f"It is over {LARGEST_MEETING // 2**20} MB. Send the transcript, and not the recording."
+        is_new = await run_in_threadpool(
+            take, await _signed_body(request, secret, LARGEST_MEETING, too_large)
+        )
+        return JSONResponse({"accepted": True}, 202) if is_new else JSONResponse({"repeat": True})
+
+    return receive
+
+
+async def _signed_body(request: Request, secret: str, limit: int, too_large: str) -> bytes:
+    body = b"".join([chunk async for chunk in _chunks(request, limit, too_large)])
+    _AS_GITHUB.require(request, hmac.new(secret.encode(), body, "sha256"))
+    return body
 
 
 async def _chunks(request: Request, limit: int, why: str = "It is too large.") -> AsyncIterator[bytes]:

@@ -46,6 +46,7 @@ from bot.store.tables import (
     RecipientRow,
     RecordRow,
     ReminderRow,
+    RoomRow,
     Row,
     RunRow,
     StepRow,
@@ -155,6 +156,7 @@ def _be_at_work(simulation):
         session.add(SuspendedLinkRow(source=page.name, relation="supersedes", target="DEC-999"))
         session.add(CursorRow(channel=CHANNEL, joined_at=step.started_at, read_to=step.started_at))
         session.add(CatchUpRow(id=1))
+        session.add(RoomRow(code="81234567890", service="Zoom", channel=CHANNEL, since=step.started_at))
         session.add(GlossaryRow(channel=CHANNEL, heard="cue", meant="Queue", run_id=1))
         session.add(HomeRow(user="U2", run_id=page.run_id, member=True))
         session.add(RecipientRow(run_id=1, user="U2", conversation="D2", told=["ACT-001"]))

@@ -23,8 +23,8 @@ def of_run(run: Run) -> list[RecipientRow]:
 def update(run: Run) -> None:
     """Owe a message to each owner with an action that they have not been told of, and to nobody else."""
     owned, known = _by_owner(run), {recipient.user: recipient for recipient in of_run(run)}
-    # Only a file that was shared in Slack counts: not a trial, and not the terminal's.
-    sends = run.row.file and not run.row.before_recaps
+    # Only a meeting that was uploaded or has arrived counts: not a trial, and not the terminal's.
+    sends = (run.row.file or run.row.arrived) and not run.row.before_recaps
     for user in owned.keys() - known.keys() if sends else ():
         known[user] = RecipientRow(run_id=run.row.id, user=user, told=[])
     for user, recipient in known.items():

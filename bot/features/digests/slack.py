@@ -18,6 +18,7 @@ from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals, stored_zones, time_fields
 from bot.slack.blocks import Block, Message
+from bot.slack.channel_zone import zone_of
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, menu
@@ -25,7 +26,7 @@ from bot.slack.interactions import ChannelForm, Submission
 from bot.slack.modal_opening import open_modal
 from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
-from bot.store.tables import ScheduleRow
+from bot.store.tables import UNASKED, ScheduleRow
 
 log = logging.getLogger(__name__)
 
@@ -112,9 +113,10 @@ def _form(services: SlackServices, service: Service) -> Block:
 
 
 def _schedule_or_default(services: SlackServices, channel: str, user: str) -> Schedule:
-    return schedules.schedule_of(services.engine, channel) or Schedule(
-        zone=services.members.users.get(user).zone.key
-    )
+    if schedule := schedules.schedule_of(services.engine, channel):
+        return schedule
+    zone = zone_of(services, channel) if user == UNASKED else services.members.users.get(user).zone
+    return Schedule(zone=zone.key)
 
 
 def _save(form: Submission) -> None:

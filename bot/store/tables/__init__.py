@@ -29,7 +29,9 @@ from bot.store.tables.records import (
     ReviewRow,
     RevisionRow,
 )
+from bot.store.tables.rooms import RoomRow
 from bot.store.tables.runs import (
+    ARRIVED,
     UNASKED,
     AuditRow,
     CallRow,
@@ -46,6 +48,7 @@ from bot.store.tables.search import IndexedRow, PassageRow, ReportedRunRow, Repo
 from bot.store.tables.tokens import TokenRow
 
 __all__ = [
+    "ARRIVED",
     "UNASKED",
     "AuditRow",
     "AuthorRow",
@@ -97,6 +100,7 @@ __all__ = [
     "ResponseRow",
     "ReviewRow",
     "RevisionRow",
+    "RoomRow",
     "Row",
     "RunRow",
     "RunState",

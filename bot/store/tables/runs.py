@@ -17,6 +17,8 @@ from bot.store.tables.base import (
 
 UNASKED = "countersign"
 """Who started a run that no person asked for."""
+ARRIVED = "arrived "
+"""Begins the origin of a meeting that came from Zoom, Meet or the webhook."""
 DELAYED_AFTER = 60
 """Seconds."""
 
@@ -41,9 +43,11 @@ class RunRow(Row):
     file: Mapped[str | None] = mapped_column(index=True)
     content: Mapped[str | None]
     """A hash of the uploaded words, or of the task while it is under way."""
+    sketch: Mapped[str | None]
+    """A few checksums of a meeting's phrases. They outlast `forget`, so that it does not arrive again."""
     started_by: Mapped[str]
     started_at: Mapped[Now] = mapped_column(index=True)
-    held: Mapped[dt.date]
+    held: Mapped[dt.date] = mapped_column(index=True)
     """The day of its meeting, or else the day it began. Records replace one another in this order."""
     occasion: Mapped[bool] = mapped_column(default=False)
     """A digest, an answer or the like, which nobody counts as a meeting."""
@@ -59,6 +63,10 @@ class RunRow(Row):
     @property
     def by_a_person(self) -> bool:
         return self.started_by != UNASKED
+
+    @property
+    def arrived(self) -> bool:
+        return (self.origin or "").startswith(ARRIVED)
 
 
 class TranscriptRow(Row):

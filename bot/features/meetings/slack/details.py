@@ -25,7 +25,8 @@ def share_button(run: Run) -> Block:
 
 
 def draw(layout: Layout) -> list[Block]:
-    run, card = layout.run, meeting_of(layout.run).card()
+    run, meeting = layout.run, meeting_of(layout.run)
+    card, joined = meeting.card(), f"In {meeting.held_in}: {' · '.join(meeting.participants)}"
     if run.row.state == "forgotten":
         return [b.section(b.plain(layout.headline()))]
     about = " · ".join(("", run.subject.name, *card.labels))
@@ -33,6 +34,7 @@ def draw(layout: Layout) -> list[Block]:
     steps = b.paragraph(b.words("\n".join(status.step_lines(run, with_cost=True))))
     return [
         head,
+        *([b.context(b.plain(b.clip(joined, b.TEXT)))] if meeting.participants else []),
         *pickers(run),
         *b.actions(*_meeting_buttons(run)),
         b.DIVIDER,

@@ -33,6 +33,7 @@ MAX_SIZE = 13_000
 """The most characters that Slack allows in a message's blocks. Long lines reach it before `MAX_LINES`."""
 ACTIONS_NAMED = 3
 APPROVERS_SHOWN = 5
+PARTICIPANTS_NAMED = 8
 
 
 class Recap:
@@ -122,7 +123,9 @@ class Recap:
         about = f" · {day(meeting.date)}{length}{kind}" + f" · {FROM_NOTES}" * meeting.from_notes
         title = b.paragraph(b.words(meeting.title, "bold"), b.words(about))
         stopped = run.row.state != "active" or any(step.state in STOPPED for step in run.steps())
-        return [b.rich(title), *([b.section(b.plain(self._layout.headline()))] if stopped else [])]
+        people = [clipped(name, 40) for name in meeting.participants]
+        joined = _first_few(f"In {meeting.held_in}", people, len(people), PARTICIPANTS_NAMED)
+        return [b.rich(title), *joined, *([b.section(b.plain(self._layout.headline()))] if stopped else [])]
 
     def _progress(self) -> list[Block]:
         run = self._run
@@ -205,8 +208,8 @@ class Recap:
         return [status.cancel_button(run)] * run.working(run.first_leg.id)
 
 
-def _first_few(lead: str, named: Sequence[str], total: int) -> list[Block]:
-    shown = named[:ACTIONS_NAMED]
+def _first_few(lead: str, named: Sequence[str], total: int, most: int = ACTIONS_NAMED) -> list[Block]:
+    shown = named[:most]
     more = [f"{total - len(shown)} more"] if total > len(shown) else []
     return [b.context(b.plain(f"{lead}: {' · '.join((*shown, *more))}"))] if shown else []
 

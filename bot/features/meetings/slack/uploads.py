@@ -4,7 +4,6 @@ import datetime as dt
 import re
 from pathlib import PurePath
 
-from agents.records import short_hash
 from agents.records.meeting import describe
 from agents.records.transcript import Transcript
 from bot import transcripts
@@ -14,6 +13,7 @@ from bot.events.requests import Upload, deletion_key
 from bot.features.meetings.deleted_files import forget_runs_of
 from bot.features.meetings.slack import offers
 from bot.features.meetings.slack.files import SlackFiles
+from bot.queries.same_meeting import content_of
 from bot.service import AlreadySubmitted, Delivery
 from bot.slack import blocks as b
 from bot.slack.api import SlackRefusal
@@ -63,7 +63,7 @@ def on_file(services: SlackServices, key: str, upload: Upload) -> None:
 
 
 def _start(services: SlackServices, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
-    content = short_hash([(line.speaker, line.text) for line in transcript.lines])
+    content = content_of(transcript)
     uploaded = dt.datetime.fromtimestamp(float(upload.ts), services.members.users.get(upload.by).zone).date()
     if services.inbox.has(deletion_key(upload.file)):
         return
