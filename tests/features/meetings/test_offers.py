@@ -40,6 +40,16 @@ def test_a_deleted_file_or_message_is_not_read(slack, bot, claude):
 
 
 @pytest.mark.long
+def test_only_the_person_who_was_asked_can_accept(slack, bot, claude):
+    slack.drop(PROSE, "minutes.txt")
+    offer = slack.told(slack.ana, QUESTION)
+    block, button = offer.find("button", lambda control: control["type"] == "button", None)
+    slack.ana.operate(offer, block, button | {"value": button["value"].replace(slack.ana.id, slack.bo.id)})
+    slack.told(slack.ana, "Only the person whom I asked")
+    assert claude.requests == []
+
+
+@pytest.mark.long
 def test_an_offer_lapses_when_the_bot_is_removed(slack, bot, claude):
     room = slack.workspace.add_channel("leads", members=[slack.ana, slack.bo], private=True)
     slack.drop(PROSE, "minutes.txt", channel=room)
@@ -78,13 +88,15 @@ def test_an_app_without_the_canvas_scope_says_so_only_when_asked(slack, bot):
     assert (len(canvas.messages), slack.ana.ephemerals) == (1, [])
 
 
-def test_links_and_recordings_get_private_hints_and_a_daily_link_gets_only_one(slack, start):
-    mapped = {"id": "abc-defg-hij", "channel": slack.channel.id, "title": "Stand-up"}
-    start(config=Config.model_validate({"meetings": [mapped]}))
+def test_links_and_recordings_get_private_hints_and_a_daily_link_gets_only_one(slack, start, tmp_path):
+    """The Zoom meeting is mapped too, but has no credentials, and so would not arrive."""
+    rooms = {"abc-defg-hij": "Stand-up", JOIN: "Retro"}
+    mapped = [{"id": id, "channel": slack.channel.id, "title": title} for id, title in rooms.items()]
+    start(config=Config.model_validate({"meetings": mapped}), google_meet_credentials=tmp_path / "absent.json")
     for text in (f"Joining {JOIN}", f"<{JOIN}|now>", "https://meet.google.com/abc-defg-hij", RECORDING):
         slack.ana.say(slack.channel, text)
     slack.drop(b"\0\0\0\x18ftypmp42", "call.mp4")
-    for words in ("I don't join calls", "arrive here by itself", "recording's link", "If it is of Stand-up"):
+    for words in ("I don't join calls", "arrive here by itself", "recording's link", "is of Stand-up, there"):
         slack.told(slack.ana, words)
     assert (len(slack.ana.ephemerals), slack.bo.ephemerals) == (4, [])
     assert not any("s3cret" in one.words for one in slack.ana.ephemerals)

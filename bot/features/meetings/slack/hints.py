@@ -11,7 +11,7 @@ from typing import Literal
 from agents.interfaces.activity import DAY
 from agents.text.meeting_links import room_in
 from bot.events.handlers import Event, Handler
-from bot.settings import MappedMeeting
+from bot.settings import MappedMeeting, Settings
 from bot.slack import blocks as b
 from bot.slack.api import Payload, SlackRefusal
 from bot.slack.message_text import is_from_person
@@ -48,11 +48,16 @@ def on_message(services: SlackServices, message: Payload) -> None:
     channel = message["channel"]
     if is_direct(channel) or not is_from_person(message):
         return
-    mapped = [one for one in services.engine.settings.config.meetings if one.channel == channel]
-    if found := hint_for(message, mapped):
+    if found := hint_for(message, _arriving(services.engine.settings, channel)):
         occasion, advice = found
         hint = Hint(channel=channel, thread=message.get("thread_ts"), to=message["user"], advice=advice)
         services.inbox.store(f"hint {channel} {hint.to} {occasion}", hint)
+
+
+def _arriving(settings: Settings, channel: str) -> list[MappedMeeting]:
+    """Return the channel's mapped meetings, but for those whose service has no credentials set."""
+    is_set = {"Zoom": settings.zoom_client_secret, "Google Meet": settings.google_meet_credentials}
+    return [one for one in settings.config.meetings if one.channel == channel and is_set[one.room.service]]
 
 
 def hint_for(message: Payload, mapped: Sequence[MappedMeeting]) -> Advice | None:
