@@ -163,7 +163,9 @@ def _adr(reply: AdrReply, decision: Decision, checker: _CitationChecker) -> Adr:
         outcome=f"{decision.text}\nReasons: {' '.join(reasons) or NOT_DISCUSSED}",
         consequences=consequences,
         pros_and_cons=tuple(weighed),
-        deciders=tuple(dict.fromkeys(said.speaker for said in evidence if said.speaker and not said.from_notes)),
+        deciders=tuple(
+            dict.fromkeys(said.speaker for said in evidence if said.speaker and not said.from_notes)
+        ),
         evidence=evidence,
         warnings=checker.warnings,
     )

@@ -92,7 +92,9 @@ def test_links_and_recordings_get_private_hints_and_a_daily_link_gets_only_one(s
     """The Zoom meeting is mapped too, but has no credentials, and so would not arrive."""
     rooms = {"abc-defg-hij": "Stand-up", JOIN: "Retro"}
     mapped = [{"id": id, "channel": slack.channel.id, "title": title} for id, title in rooms.items()]
-    start(config=Config.model_validate({"meetings": mapped}), google_meet_credentials=tmp_path / "absent.json")
+    start(
+        config=Config.model_validate({"meetings": mapped}), google_meet_credentials=tmp_path / "absent.json"
+    )
     for text in (f"Joining {JOIN}", f"<{JOIN}|now>", "https://meet.google.com/abc-defg-hij", RECORDING):
         slack.ana.say(slack.channel, text)
     slack.drop(b"\0\0\0\x18ftypmp42", "call.mp4")

@@ -23,9 +23,9 @@ def offer(services: SlackServices, upload: Upload, name: str, in_huddle: Iterabl
     from_slack = upload.by == SLACKBOT
     # Slack shows a private message in a thread only to someone who has that thread open.
     thread = None if from_slack or upload.thread == upload.ts else upload.thread
-    sent = "It then goes to Claude, and its" if services.engine.claude else "Its"
+    sent = "it goes to Claude, and " if services.engine.claude else ""
     question = b.rich(b.paragraph(b.words(QUESTION, "bold"), b.words(f"  {b.clip(name, 200)}")))
-    effect = b.context(b.plain(f"{sent} recap is posted in this channel. If not, just ignore this."))
+    effect = b.context(b.plain(f"If you say so, {sent}its recap is posted here. Otherwise I leave it alone."))
     for person in in_huddle if from_slack else [upload.by]:
         value = upload.channel, person, upload.file, upload.thread, upload.ts
         button = b.button("Read it", ACTION, *value, style="primary")
