@@ -60,7 +60,9 @@ def in_file_name(filename: str) -> str:
     name = re.sub(
         r"(?i)(\.(transcript|cc|vtt|srt|sbv|txt|md|docx|json|tsv|csv))+$| \(\d+\)(?=\.)", "", filename
     )
-    name = re.sub(r"(?i)(\.transcript|\.cc)+$|GMT\d{8}-\d{6}|\d{8}_\d{6}", " ", name)
+    name = re.sub(
+        r"(?i)(\.transcript|\.cc)+$|GMT\d{8}-\d{6}|\d{8}_\d{6}|(?<=\d )\d\d\.\d\d\.\d\d\b", " ", name
+    )
     for date in sorted((date for date in written(name) if date.year), key=lambda date: -date.start):
         name = f"{name[: date.start]} {name[date.end :]}"
     # In a name that has spaces, a hyphen belongs to its word: "Kick-off call".

@@ -201,6 +201,22 @@ def process(
     raise typer.Exit(len(read) < len(files) or not all(done))
 
 
+@cli.command("import")
+def import_history(
+    folder: Annotated[Path, typer.Argument(help="Transcripts, at any depth.", exists=True, file_okay=False)],
+    channel: Annotated[str, typer.Option(help="The id of the Slack channel that they belong to.")],
+    doubtful_too: Annotated[
+        bool, typer.Option("--all", help="Also take files that only may be meetings, such as notes.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask before spending.")] = False,
+) -> None:
+    """Bring in past meetings, to be searched and compared with. Nothing is approved, and nobody notified."""
+    from bot.cli.history.command import import_folder
+
+    with configured() as settings:
+        raise typer.Exit(import_folder(settings, folder, channel, doubtful_too, yes))
+
+
 @cli.command()
 def check_repo(
     folder: Annotated[Path, typer.Argument(help="A git repository.")] = Path(), as_json: Json = False

@@ -25,7 +25,7 @@ LABELS = {
     "resembles": ("Similar to", "Similar to"),
 }
 APPROVED_LABELS = {"revises": ("Revises", "Revised by"), "supersedes": ("Supersedes", "Superseded by")}
-ONLY_SAID = "Only said, never approved:"
+ONLY_SAID = "Similar to never-approved"
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def test_agents_lists_the_routing_table(offline):
     listed = {agent["name"]: agent for agent in json.loads(offline("agents", "--json").stdout)}
     assert (
         listed["requirement_extractor"].items()
-        >= {"triggers": ["meeting"], "produces": ["requirement"]}.items()
+        >= {"triggers": ["meeting", "imported meeting"], "produces": ["requirement"]}.items()
     )
 
 

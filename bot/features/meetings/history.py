@@ -7,16 +7,18 @@ from sqlalchemy import Select, exists, select
 from sqlalchemy.orm import Session
 
 from agents.records.item import Item
-from agents.records.meeting import Meeting
+from agents.records.meeting import History, Meeting
 from agents.records.minutes import Minutes
+from bot.engine import control
+from bot.engine.core import Engine
 from bot.engine.editable import require_not_forgotten
 from bot.engine.policy import Policy
 from bot.engine.reroute import reroute
-from bot.engine.run import WORKING, Refused, Run
+from bot.engine.run import UNFINISHED, Refused, Run
 from bot.features.meetings.recaps import meeting_of
 from bot.service import Permission, Service
 from bot.store import records, runs
-from bot.store.tables import LegRow, RecordRow, RunRow, StepRow
+from bot.store.tables import UNASKED, LegRow, RecordRow, RunRow, StepRow
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class PastMeeting:
 
 def past_meetings(session: Session, channel: str) -> list[PastMeeting]:
     """Return the channel's imported meetings that are not forgotten, oldest first."""
-    unread = exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_((*WORKING, "failed", "held")))
+    unread = exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(UNFINISHED))
     columns = RecordRow.name, RecordRow.body["title"].as_string(), runs.is_dormant(), ~unread
     query: Select[int, dt.date, str, str, bool, bool] = (
         select(RunRow.id, RunRow.held, *columns)
@@ -44,13 +46,23 @@ def past_meetings(session: Session, channel: str) -> list[PastMeeting]:
     return [PastMeeting(*row) for row in session.execute(query.distinct().order_by(RunRow.held, RunRow.id))]
 
 
+def announce(engine: Engine, channel: str) -> None:
+    """Start the run of the one message that stands for the channel's imported meetings, unless it exists."""
+    with engine.database.read() as session:
+        if not past_meetings(session, channel):
+            return
+    control.start_once(
+        engine, RunRow(origin=runs.HISTORY + channel, channel=channel, started_by=UNASKED), History()
+    )
+
+
 def open_for_review(service: Service, run_row: RunRow) -> None:
     """Give an imported meeting a thread and the checks of any other, so that its items can be approved."""
     service.require(Permission.START, run_row.channel)
     with service.engine.change(run_row.id) as run:
         if not require_not_forgotten(run).dormant:
             return  # A double click.
-        if run.working():
+        if run.unfinished:
             raise Refused(f"{run.subject.name} is not fully imported yet. Run countersign import again.")
         meeting = meeting_of(run).model_copy(update={"history": "opened"})
         records.revise(run.session, run.subject, meeting, service.user)

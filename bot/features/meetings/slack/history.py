@@ -73,4 +73,4 @@ def _lines(meeting: PastMeeting) -> Iterator[Block]:
     yield b.rich(b.paragraph(b.words(meeting.title, "bold"), b.words(about)))
     review = b.button("Review", REVIEW, meeting.run, confirm=ON_REVIEW)
     forget = b.button("Forget", "forget", meeting.run, confirm=ON_FORGET.format(meeting.name))
-    yield from b.actions(*[review] * meeting.dormant, forget)
+    yield from b.actions(*[review] * (meeting.dormant and meeting.read), forget)

@@ -1,0 +1,1 @@
+"""`countersign import`, which brings a folder of past meetings into a channel."""

@@ -1,0 +1,91 @@
+"""Reads the meetings in a folder, and works out when each was held."""
+
+import datetime as dt
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from agents.records.meeting import Meeting, describe
+from agents.records.meeting_title import in_file_name, is_meaningful
+from agents.records.transcript import Transcript
+from agents.text import day
+from agents.text.dates import written
+from bot import transcripts
+from bot.queries.same_meeting import content_of
+from bot.transcripts.sources import LocalFiles
+
+UNDATED = "It has no date. Put one such as 2026-03-04 in its name, or in its folder's."
+DOUBTFUL = "It may be a meeting, but is not plainly a transcript. --all takes such files too."
+
+
+@dataclass(frozen=True)
+class MeetingFile:
+    name: str
+    """Its path within the folder."""
+    meeting: Meeting
+    transcript: Transcript
+
+
+def meetings_in(
+    folder: Path, today: dt.date, doubtful_too: bool, leave: Callable[[str, str], None]
+) -> list[MeetingFile]:
+    """Return the meetings, oldest first. `leave` is given the name of every other file, and why."""
+    found: dict[str, MeetingFile] = {}
+    for path in _files(folder, leave):
+        name = _name(path, folder)
+        try:
+            transcript = _read(path, doubtful_too)
+            meeting = _describe(transcript, PurePath(name), today)
+        except transcripts.MayBeAMeeting:
+            leave(name, DOUBTFUL)
+        except transcripts.Unreadable as why:
+            leave(name, str(why))
+        else:
+            first = found.setdefault(content_of(transcript), MeetingFile(name, meeting, transcript))
+            if first.name != name:
+                leave(name, f"It has the same words as {first.name}.")
+    return sorted(found.values(), key=lambda one: one.meeting.date)
+
+
+def _files(folder: Path, leave: Callable[[str, str], None]) -> Iterator[Path]:
+    """Yield the files at any depth, in the order of their names, without the hidden ones."""
+
+    def refused(error: OSError) -> None:
+        leave(_name(Path(error.filename), folder), f"{error.strerror}.")
+
+    for parent, folders, files in os.walk(folder, onerror=refused):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        for path in (Path(parent, name) for name in sorted(files + links) if not name.startswith(".")):
+            if path.is_file():
+                yield path
+            else:
+                leave(_name(path, folder), "It is not an ordinary file or folder.")
+
+
+def _name(path: Path, folder: Path) -> str:
+    return LocalFiles().name(str(path.relative_to(folder)))
+
+
+def _read(path: Path, doubtful_too: bool) -> Transcript:
+    try:
+        return LocalFiles().read(str(path), asked=False)
+    except transcripts.MayBeAMeeting:
+        if not doubtful_too:
+            raise
+    return LocalFiles().read(str(path), asked=True)
+
+
+def _describe(transcript: Transcript, path: PurePath, today: dt.date) -> Meeting:
+    """Zoom gives every meeting a folder, so the title and the date may be in that one's name.
+
+    A date with no year does not count, as a history may span several.
+    """
+    dates = (date for part in reversed(path.parts) for date in written(part) if date.year)
+    if not (held := transcript.date or next((date.nearest(today, ahead=False) for date in dates), None)):
+        raise transcripts.Unreadable(UNDATED)
+    if held > today + dt.timedelta(1):
+        raise transcripts.Unreadable(f"Its date, {day(held)}, is still to come.")
+    name = path.name if is_meaningful(in_file_name(path.name)) else path.parent.name or path.name
+    return describe(transcript, name, "", held).dated(held).model_copy(update={"history": "imported"})
