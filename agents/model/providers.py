@@ -126,8 +126,8 @@ class _Bedrock(Provider):
         return {name: value for name, value in arguments.items() if value}
 
     def own_error(self, error: Exception) -> ApiError | None:
-        from botocore.eventstream import ParserError  # type: ignore[import-untyped]
-        from botocore.exceptions import BotoCoreError, ClientError  # type: ignore[import-untyped]
+        from botocore.eventstream import ParserError
+        from botocore.exceptions import BotoCoreError, ClientError
 
         if isinstance(error, ParserError):
             return broken_off(self.advice)

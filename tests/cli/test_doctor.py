@@ -7,6 +7,7 @@ from bot.cli.doctor import examine
 from bot.settings import Config
 from evals.messages_api import Account
 from tests.support.repos import PYTHON, make_repo
+from tests.support.standins.clouds import Bedrock
 from tests.support.standins.jira import SCOPES, JiraStandIn
 from tests.support.standins.zoom import Zoom
 from tests.support.tools import need
@@ -45,6 +46,13 @@ def of_github(findings, slack, hub):
 
 def test_a_good_set_up_passes_for_one_token_a_model(failures, claude):
     assert (failures(), [request.body["max_tokens"] for request in claude.requests]) == ({}, [1, 1, 1])
+
+
+def test_a_cloud_is_checked_in_place_of_the_key(settings, claude):
+    with Bedrock(claude) as cloud:
+        found = next(one for one in examine(cloud.connect(settings)) if "Claude" in one.subject)
+    assert (found.subject, found.state, len(cloud.requests)) == ("Claude on Bedrock", "ok", 3)
+    assert "eu.anthropic.claude-" in found.says
 
 
 def test_a_fault_of_the_anthropic_account_is_named_in_the_apis_words(failures, claude):
