@@ -12,8 +12,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, cast
 
-from pydantic import BaseModel
-
 from agents.base import Reply, Result, Tier, Unworkable
 from agents.model.access import Access
 from agents.model.limits import LoopLimits
@@ -80,9 +78,10 @@ class Claude:
         alive: Callable[[], bool] = lambda: True,
         longest: int | None = None,
     ) -> Reply:
+        from agents.model.schemas import schema_of
         from agents.model.sender import most_tokens
 
-        schema = _schema(reply)
+        schema = {"title": reply.__name__, **schema_of(reply)}
         request = self._request(
             tier, *prompt.render(material), {"format": {"type": "json_schema", "schema": schema}}
         )
@@ -143,12 +142,6 @@ class Claude:
             "messages": [{"role": "user", "content": material}],
             "output_config": output,
         }
-
-
-def _schema(reply: type[BaseModel]) -> dict[str, object]:
-    from anthropic import transform_schema
-
-    return transform_schema(reply)
 
 
 def _text(message: Message) -> str:

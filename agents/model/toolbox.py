@@ -1,23 +1,20 @@
 """Describes an agent's tools to Claude, and turns its calls into results."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Generic
 
-from anthropic import transform_schema
 from anthropic.types import ToolParam, ToolUseBlock
 
 from agents.base import Result
 from agents.model.replies import Invalid, validated
+from agents.model.schemas import schema_of
 from agents.text.credentials import masked
 from agents.tools import Finished, Misuse, Tool
 
 LONGEST_RESULT = 60_000
 """The most characters in a tool's result. Every later turn pays for it again."""
-
-_EMPTY_DEFAULT = re.compile(r"\s*\{default: (?:|False|\[\])\}$")
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Toolbox(Generic[Result]):
                 f"There is no tool {call.name}. There are: {', '.join(self._tools)}.", is_error=True
             )
         try:
-            arguments = validated(json.dumps(call.input), tool.arguments, transform_schema(tool.arguments))
+            arguments = validated(json.dumps(call.input), tool.arguments, schema_of(tool.arguments))
             result = tool.use(arguments)
         except Invalid as problems:
             return Output(_fit(f"These arguments could not be used:\n{problems}"), is_error=True)
@@ -48,19 +45,9 @@ class Toolbox(Generic[Result]):
 
 
 def _definition(tool: Tool[Result]) -> ToolParam:
-    schema = _shortened(transform_schema(tool.arguments))
+    schema = schema_of(tool.arguments)
     description = schema.pop("description", "")
     return {"name": tool.name, "description": description, "input_schema": schema, "strict": tool.strict}
-
-
-def _shortened(schema: dict[str, Any]) -> dict[str, Any]:
-    """Drop the titles, which repeat the names, and the mention of empty defaults. Each turn pays for them."""
-    kept = {key: _shortened(part) if isinstance(part, dict) else part for key, part in schema.items()}
-    if isinstance(kept.get("title"), str):
-        del kept["title"]
-    if isinstance(words := kept.get("description"), str):
-        kept["description"] = _EMPTY_DEFAULT.sub("", words)
-    return {key: part for key, part in kept.items() if part != ""}
 
 
 def _fit(text: str) -> str:
