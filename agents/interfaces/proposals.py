@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 from pydantic import BaseModel, Field
 
 from agents.records.proposal import Proposal
+from agents.text.deadline_form import Deadline
 
 
 class EditRequest(BaseModel):
@@ -15,6 +16,7 @@ class EditRequest(BaseModel):
     due: str = Field(
         "", description='An action\'s new deadline in the person\'s own words, such as "Friday", or "none".'
     )
+    due_form: Deadline | None = Field(None, description="What `due` says.")
     priority: Literal["", "P0", "P1", "P2"] = Field("", description="A requirement's new priority.")
     text: str = Field("", description="The whole new statement.")
 
@@ -35,6 +37,7 @@ class AddRequest(BaseModel):
     )
     owner: str = Field("", description='An action\'s owner as the person named them, or "me".')
     due: str = Field("", description="An action's deadline in the person's own words.")
+    due_form: Deadline | None = Field(None, description="What `due` says.")
 
 
 class Propose(BaseModel):

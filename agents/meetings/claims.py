@@ -120,9 +120,13 @@ def name_words(speaker: str) -> set[str]:
 
 
 def deadline_said(words: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
-    """Return the words, if they are in or near the cited lines."""
-    speech = _words(" ".join(line.text for line in _near(evidence, transcript)))
-    if _within(_words(words), speech):
+    """Return the words, if they are in or near the cited lines, with any "or" or "if" that follows."""
+    text = " ".join(line.text for line in _near(evidence, transcript))
+    if words and (whole := re.search(rf"(?i){re.escape(words)},? (?:or|if|unless)\b[^.!?]*", text)):
+        return clipped(whole[0])
+    speech = _words(text)
+    # Some scripts put no spaces between words.
+    if _within(_words(words), speech) or (_words(words) and not words.isascii() and words in text):
         return clipped(words)
     bare = re.sub(r"(?i)^\W*(by|on|due) ", "", words)
     return clipped(bare) if _within(_words(bare), speech) else None

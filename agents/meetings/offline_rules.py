@@ -16,6 +16,7 @@ from agents.records.item import MAX_STATEMENT
 from agents.records.minutes import Decision
 from agents.records.transcript import Line, Transcript
 from agents.text import clipped
+from agents.text.deadline_phrases import deadline_in
 from agents.text.speech import says, search, sentences, substance
 
 REPLY_WITHIN = 2
@@ -82,7 +83,7 @@ def _apply(rule: Rule, sentence: str, line: Line, transcript: Transcript) -> Fou
     owner = line.speaker if "speaker" in groups else reply.speaker if reply and "asked" in groups else None
     if "attendee" in groups and not (owner := _attendee(sentence[: cue.end("attendee")], transcript)):
         return None
-    due = says(phrases.DEADLINE, sentence[cue.end() :]) if rule.kind == "action" else None
+    due = deadline_in(sentence[cue.end() :]) if rule.kind == "action" else None
     return Found(rule.kind, _fields(cue, [line.n, reply.n] if reply else [line.n], transcript), owner, due)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from agents.text.dates import MONTH, MONTHS, WEEKDAY, WEEKDAYS, deadline
+from agents.text.dates import MONTH, MONTHS, WEEKDAY, WEEKDAYS
+from agents.text.deadlines import deadline
 from agents.text.numbers import in_digits
 
 T = TypeVar("T")

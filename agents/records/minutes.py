@@ -12,8 +12,8 @@ from agents.records.citation import Citation, supersedes_fact
 from agents.records.item import MAX_STATEMENT, Item
 from agents.records.transcript import FromNotes
 from agents.text import clipped, day
-from agents.text.dates import deadline
-from agents.text.numbers import in_digits
+from agents.text.deadline_form import Deadline
+from agents.text.deadlines import deadline
 
 MAX_POINT = 300
 DISOWNED = "The person named says that this is not theirs. Name its owner."
@@ -128,6 +128,8 @@ class Action(Item, frozen=True):
     due: Annotated[dt.date | None, Editable("Due")] = None
     due_said: str | None = None
     """The deadline in the meeting's words, until a person sets the date themselves."""
+    due_form: Deadline | None = None
+    """How a model read those words."""
 
     def card(self) -> Card:
         date = day(self.due) if self.due else None
@@ -138,12 +140,16 @@ class Action(Item, frozen=True):
 
     def edited(self, changes: dict[str, Any]) -> Self:
         action = super().edited(changes)
-        return action if action.due == self.due else action.model_copy(update={"due_said": None})
+        return (
+            action
+            if action.due == self.due
+            else action.model_copy(update={"due_said": None, "due_form": None})
+        )
 
     def dated(self, day: dt.date) -> Self:
         if not self.due_said:
             return self
-        return self.model_copy(update={"due": deadline(in_digits(self.due_said), day)})
+        return self.model_copy(update={"due": deadline(self.due_said, day, self.due_form)})
 
 
 class Question(Item, frozen=True):

@@ -14,6 +14,7 @@ from agents.records.item import MAX_STATEMENT
 from agents.records.meeting import MAX_TITLE, Meeting
 from agents.records.minutes import MAX_POINT, Action, Decision, Minutes, Question, Sentence
 from agents.text import clipped
+from agents.text.deadline_form import Deadline
 
 MOST_SENTENCES = MAX_STATEMENT // MAX_POINT
 
@@ -25,6 +26,7 @@ class OutcomeClaim(WeighedClaim):
 class ActionClaim(WeighedClaim):
     owner: str = Field(description="Empty unless someone took it on or was given it.")
     due: str = Field(description="The deadline, word for word. Empty if none was said.")
+    due_form: Deadline | None = Field(None, description="What `due` says. Null if that is empty.")
 
 
 class CitedSentence(BaseModel):
@@ -103,7 +105,8 @@ def _action(claim: ActionClaim, ctx: Context) -> Action:
     fields = grounded(claim, ctx.run.transcript)
     owner = owner_said(claim.owner, fields["evidence"], ctx.run.transcript)
     due = deadline_said(claim.due, fields["evidence"], ctx.run.transcript)
-    return Action(**fields, owner=ctx.project.person(owner) if owner else None, due_said=due)
+    person = ctx.project.person(owner) if owner else None
+    return Action(**fields, owner=person, due_said=due, due_form=claim.due_form if due else None)
 
 
 minutes = MinuteTaker()

@@ -161,3 +161,37 @@
     - that: forwarding the invoice is minor
       at: actions
       like: {lines: 3, weight: minor}
+
+- name: deadlines in three languages are given as forms
+  material:
+    <<: *plain
+    transcript: |-
+      [1] Annika: Ich schreibe das Konzept bis Dienstag nächster Woche.
+      [2] Mateo: Yo preparo el presupuesto, tres días antes del 18 de junio.
+      [3] Haruto: 私は今月末までに移行手順書を書きます。
+  expect:
+    - that: Annika's is next week's Tuesday, in her own words
+      at: actions
+      like: {lines: 1, due: Dienstag, due_form: {start: weekday, weekday: tuesday, which: next week}}
+    - that: Mateo's counts back from a date
+      at: actions
+      like: {lines: 2, due_form: {start: date, day: 18, month: 6, count: -3, unit: days}}
+    - that: Haruto's is the month's end
+      at: actions
+      like: {lines: 3, due: 今月末, due_form: {start: end of month}}
+
+- name: a deadline that fixes no one day is unclear
+  material:
+    <<: *plain
+    transcript: |-
+      [1] Maëlle: Je rédige la note lundi, ou peut-être mardi.
+      [2] Jonas: Ich baue den Prototyp bis Donnerstag, falls die Hardware rechtzeitig kommt.
+      [3] Priyanka: I'll rewrite the onboarding guide, though not before the ninth.
+  expect:
+    - that: there are three actions
+      at: actions
+      least: 3
+    - that: none has a form that gives a day
+      at: actions
+      like: {due_form: {start: [today, weekday, date, end of week]}}
+      most: 0

@@ -19,7 +19,7 @@ from bot.features.proposals.asking import Asking
 
 def addition(asking: Asking, wanted: AddRequest, named_channel: str, number: int) -> Add | Suggest:
     kind = asking.service.engine.routing.kinds[wanted.kind]
-    assignment = asking.assignment(wanted.owner, wanted.due)
+    assignment = asking.assignment(wanted)
     if assignment and kind is not Action:
         raise Refused("Only an action has an owner or a date.")
     item = kind.model_validate({"text": masked(" ".join(wanted.text.split())), **assignment})

@@ -6,13 +6,14 @@ from typing import Any
 
 from sqlalchemy import select
 
+from agents.interfaces.proposals import AddRequest, EditRequest
 from agents.records import Person, Record, Ref
 from agents.records.inquiry import Inquiry
 from agents.records.meeting import Meeting
 from agents.records.proposal import Target
 from agents.records.ticket import Ticket
-from agents.text.dates import deadline
-from agents.text.numbers import in_digits
+from agents.text.deadline_form import Deadline
+from agents.text.deadlines import deadline
 from bot.engine import privacy
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.editable import require_plausible
@@ -111,9 +112,10 @@ class Asking:
         if found.target.channel not in privacy.readable_in(self.service.engine, with_.target.channel):
             raise Refused(f"{found.id} is not shared with the channel of {with_.id}.")
 
-    def assignment(self, owner: str, due: str) -> dict[str, Any]:
+    def assignment(self, wanted: AddRequest | EditRequest) -> dict[str, Any]:
         """Return an action's owner and date, as far as either was given."""
-        return ({"owner": self._owner(owner)} if owner else {}) | ({"due": self._day(due)} if due else {})
+        owner = {"owner": self._owner(wanted.owner)} if wanted.owner else {}
+        return owner | ({"due": self._day(wanted.due, wanted.due_form)} if wanted.due else {})
 
     def channel(self, named: str = "", implied: str | None = None) -> tuple[str, str]:
         """Return the channel in which to start something, and the words for it on a card."""
@@ -133,11 +135,11 @@ class Asking:
     def _owner(self, name: str) -> Person | None:
         return None if name.casefold() == "nobody" else self.service.lookup.person(name)
 
-    def _day(self, words: str) -> dt.date | None:
+    def _day(self, words: str, form: Deadline | None) -> dt.date | None:
         if words.casefold() == "none":
             return None
-        if not (day := deadline(in_digits(words), self.today)):
-            raise Refused(f"I can't tell which day “{words}” is. Ask for a date.")
+        if not (day := deadline(words, self.today, form)):
+            raise Refused(f"I can't tell which day “{words}” is, or it has passed. Ask for a date.")
         require_plausible(day)
         return day
 

@@ -57,7 +57,7 @@ class Drafter:
         found = self._item(wanted.id)
         words = {"text": " ".join(wanted.text.split()), "priority": wanted.priority}
         given = {name: value for name, value in words.items() if value}
-        given |= self._asking.assignment(wanted.owner, wanted.due)
+        given |= self._asking.assignment(wanted)
         if others := given.keys() - editable(type(found.record)).keys():
             raise Refused(f"{found.id} has no {min(others)}.")
         after = found.record.edited(given)

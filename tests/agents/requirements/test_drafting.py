@@ -145,6 +145,27 @@ def test_an_action_has_a_due_date_only_if_one_was_said(route):
     }
 
 
+def test_a_deadline_that_was_quoted_without_its_alternative_gets_no_date(route):
+    route.actions = [action("Write it.", 1, due="by Friday")]
+    (item,) = route.hold(spoken("Bo Lind: I'll write it by Friday, or Monday. Thanks.")).items
+    assert (item.due, dict(item.facts)["Due"]) == (None, "“by Friday, or Monday”")
+
+
+def test_a_deadline_in_any_language_is_dated_from_the_models_form_if_it_was_said(route):
+    friday = {"start": "weekday", "weekday": "friday"}
+    route.actions = [
+        action("German", 1, due="bis Freitag", due_form=friday),
+        action("Japanese", 2, due="金曜日までに", due_form=friday),
+        action("invented", 2, due="月曜日までに", due_form=friday),
+    ]
+    transcript = spoken("Bo Lind: Ich schreibe das bis Freitag.", "Ana Ruiz: 私が金曜日までに確認します。")
+    assert {text: item.due for text, item in by_text(route.hold(transcript).items).items()} == {
+        "German": dt.date(2025, 3, 14),
+        "Japanese": dt.date(2025, 3, 14),
+        "invented": None,
+    }
+
+
 @pytest.mark.parametrize(
     ("stated", "name", "comment", "friday"),
     [

@@ -23,6 +23,12 @@ def test_an_action_gets_a_new_owner_and_date_and_stays_approved(office, meeting)
     assert (view.row.state, card.outcome) == ("approved", ["ACT-001 is changed, and is approved."])
 
 
+def test_a_date_can_be_asked_for_in_another_language(office, meeting):
+    form = {"start": "weekday", "weekday": "friday"}
+    office.asks(edit=[{"id": "ACT-001", "due": "para el viernes", "due_form": form}]).apply()
+    assert meeting.card(MIGRATION).record.due == FRIDAY
+
+
 def test_new_words_need_an_approval_of_their_own_and_the_card_says_so(office, meeting):
     meeting.approve(TIMELY)
     card = office.asks(edit=[{"id": "REQ-001", "text": "Finish in 30 seconds.", "priority": "P0"}])
