@@ -45,7 +45,8 @@ def test_every_library_that_is_imported_is_a_declared_dependency():
         for name in ([node.module] if isinstance(node, ast.ImportFrom) else [one.name for one in node.names])
     }
     libraries = imported - set(PACKAGES) - sys.stdlib_module_names
-    declared = {canonicalize_name(Requirement(one).name) for one in PROJECT["dependencies"]}
+    required = (*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["bedrock"])
+    declared = {canonicalize_name(Requirement(one).name) for one in required}
     owners = packages_distributions()
     assert {"dbos", "docx"} <= libraries
     assert {
