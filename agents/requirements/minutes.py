@@ -26,7 +26,7 @@ class OutcomeClaim(WeighedClaim):
 class ActionClaim(WeighedClaim):
     owner: str = Field(description="Empty unless someone took it on or was given it.")
     due: str = Field(description="The deadline, word for word. Empty if none was said.")
-    due_form: Deadline | None = Field(None, description="What `due` says. Null if that is empty.")
+    due_form: Deadline | None = None
 
 
 class CitedSentence(BaseModel):

@@ -26,29 +26,22 @@ Unit = Literal["days", "business days", "weeks", "months"]
 
 
 class Deadline(BaseModel, frozen=True):
-    """What a deadline's words say, in any language. Code works out the date, so never do that yourself.
-
-    Leave out whatever the words don't say.
-    """
+    """Only what a deadline's words say, in any language. Code works out the date."""
 
     start: Start = Field(
-        description="The day that is named, or counted from. Tomorrow is today and a count of 1. "
-        '"Within this week" or "during next week" is that week\'s end. It is unclear unless all of the '
-        "words fix one day: for alternatives, a range, a condition, a negation, an approximation, "
-        'an event, a holiday, an earliest day, "by next week", or what this form can\'t hold.'
+        description='The day named, or counted from: tomorrow is today with count 1, and "during next week" '
+        "is that week's end. Unclear unless all the words fix one day, so for alternatives, ranges, "
+        'conditions, negations, approximations, events, "by next week", and what this can\'t hold.'
     )
-    which: Which = Field(
-        "",
-        description='The word that says which weekday, end or month is meant: "next Friday" is next, and '
-        '"Friday next week" is next week. A weekday with "end of day" is this.',
-    )
+    which: Which = Field("", description='As said. A weekday with "end of day" is this.')
     weekday: Weekday = ""
-    day: int = 0
-    month: int = 0
-    year: int = 0
-    count: int = Field(0, description="How many units after the start. Negative for before it.")
+    # A plain default would be spelled out in the schema, which every meeting pays for.
+    day: int = Field(default_factory=int)
+    month: int = Field(default_factory=int)
+    year: int = Field(default_factory=int)
+    count: int = Field(default_factory=int, description="Units after the start. Negative for before.")
     unit: Unit = "days"
-    time: str = Field("", description="Any time of day, copied from the words.")
+    time: str = Field("", description="Any time of day, word for word.")
 
     def resolve(self, held: dt.date) -> dt.date | None:
         """Return the day meant if this was said on the given one. None if that is in doubt, or has passed."""
