@@ -81,7 +81,7 @@ class Meeting(Record, frozen=True):
         return self.title_from == "speakers" or len(words & substance(self.comment)) > len(words) / 2
 
     def forgotten(self) -> Self:
-        kept = self.model_dump(include={"date", "date_assumed", "type"})
+        kept = self.model_dump(include={"date", "date_assumed", "type", "held_in"})
         return self.__class__(title="Forgotten meeting", **kept)
 
 

@@ -97,7 +97,7 @@ def _checksums(letters: bytes) -> set[int]:
 
 
 def _nearby(session: Session, row: RunRow, meeting: Meeting, after: int) -> list[RunRow]:
-    """Return the channel's meetings that may have been held on this one's day, the nearest first."""
+    """Return the channel's meetings that may be this one, the nearest in date first."""
     around = RunRow.held.between(meeting.date - LATEST_UPLOAD, meeting.date + LATEST_UPLOAD)
     # As expressions, or SQLite starts from their indexes, and visits all of the channel's history.
     others = runs.held_in([row.channel]), RecordRow.kind.concat("") == Meeting.kind, RunRow.id + 0 > after
@@ -107,12 +107,14 @@ def _nearby(session: Session, row: RunRow, meeting: Meeting, after: int) -> list
         other
         for other, body in session.execute(query.order_by(RunRow.held.desc()))
         if other.id != row.id and not (row.file and other.file)
-        if _may_be_one_day(meeting, Meeting.model_validate(body))
+        if _may_be_one(meeting, Meeting.model_validate(body))
     ]
     return sorted(found, key=lambda other: (abs(other.held - meeting.date), -other.id))[:COMPARED]
 
 
-def _may_be_one_day(one: Meeting, other: Meeting) -> bool:
-    """An assumed date is that of the upload, so it says only that the meeting was no later."""
+def _may_be_one(one: Meeting, other: Meeting) -> bool:
+    """Return whether all but their words allow it. An assumed date says only that a meeting was no later."""
+    if one.held_in and other.held_in:
+        return False  # Their service lists them as two.
     first, last = sorted((one, other), key=lambda meeting: meeting.date)
     return last.date_assumed or last.date - first.date <= GRACE

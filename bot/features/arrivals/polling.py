@@ -104,7 +104,7 @@ class Poller:
         return True
 
     def _on_fault(self, mapped: MappedMeeting, room: RoomRow, fault: Exception) -> None:
-        log.warning("Could not check %s: %s: %s", mapped.room, type(fault).__name__, fault)
+        log.warning("Could not check %s: %s", mapped.room, fault)
         if isinstance(fault, Unavailable):
             self._pauses[room.code] = time.time() + fault.retry_after
         room = rooms.note_fault(self._engine.database, room, fault)
@@ -118,7 +118,7 @@ class Poller:
 def _without_transcript(
     source: PolledSource, mapped: MappedMeeting, room: RoomRow, held: Held, why: Unreadable
 ) -> NoTranscript:
-    """A room whose transcription is off is mentioned once, and someone who was in it alone never."""
+    """Return a meeting's event. A row of missing transcripts is mentioned once, and a visit alone never."""
     try:
         details = source.details(held.reference)
     except Unreadable:

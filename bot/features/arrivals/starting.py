@@ -18,7 +18,9 @@ log = logging.getLogger(__name__)
 def start(engine: Engine, key: str, arrival: Arrival, zone: dt.tzinfo) -> None:
     """Start it in a thread of its own, unless its channel has it. `zone` is the channel's."""
     transcript = arrival.transcript
-    row = RunRow(origin=key, channel=arrival.channel, content=content_of(transcript), started_by=UNASKED)
+    # A service's meetings are different ones even if their words are the same.
+    content = key if arrival.service else content_of(transcript)
+    row = RunRow(origin=key, channel=arrival.channel, content=content, started_by=UNASKED)
     try:
         start_meeting(engine, row, _described(arrival, zone), transcript)
     except AlreadySubmitted as refusal:

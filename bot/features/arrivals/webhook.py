@@ -23,6 +23,8 @@ from bot.queries.same_meeting import content_of
 
 LONGEST_HEAD = 4096
 LARGEST = transcripts.MAX_BYTES + LONGEST_HEAD
+SHORTEST = 100
+"""Characters, for text with no speaker. A tool that has no transcript yet sends "null" or an error."""
 USAGE = (
     "Begin the body with “# channel: C0123ABCD”, any of “# title:”, “# date:” and “# id:”, and an empty "
     "line. Or send a JSON object with those keys and “transcript”."
@@ -106,5 +108,7 @@ def _read(file: bytes, title: str) -> Transcript:
         transcript = transcripts.read(file, asked=True)
     except transcripts.Unreadable as why:
         raise Refused(f"I can't read the transcript. {why}") from None
+    if not transcript.speakers and sum(len(line.text) for line in transcript.lines) < SHORTEST:
+        raise Refused("The transcript has no speaker and only a few words, so it is not a meeting.")
     in_title = (Masked(kind=kind, where="the title") for kind in kinds_in(title))
     return transcript.model_copy(update={"masked": (*in_title, *(transcript.masked or ()))})

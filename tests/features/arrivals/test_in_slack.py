@@ -11,10 +11,11 @@ from pydantic import SecretStr
 from bot.features.arrivals.webhook import LARGEST
 from bot.store.tables import ScheduleRow
 from tests.store.contents import contents
-from tests.support.clock import quick
+from tests.support.clock import let_finish, quick
 from tests.support.meeting import MIGRATION, POSTGRES, SPEECH, vtt
 from tests.support.slack.driver import Thread
 from tests.support.standins.meet import Meet
+from tests.support.standins.meeting_service import ago
 from tests.support.standins.zoom import Zoom
 
 ROOM, CODE, SECRET = "81234567890", "abc-defg-hij", "dummy-secret"
@@ -105,6 +106,22 @@ def test_a_stopped_service_says_so_once_and_the_health_check_knows(slack, serve,
     zoom.restore()
     arrived(slack, "Billing sync")
     assert len(slack.workspace.messages(slack.channel)) == 2
+
+
+@pytest.mark.long
+def test_deleted_transcripts_are_mentioned_once_and_an_earlier_upload_is_not_repeated(
+    slack, serve, zoom, settings
+):
+    serve()
+    slack.meeting()
+    for hours in (5, 4):
+        zoom.hold(ROOM, "Retro", ago(hours=hours), recorded=False).delete()
+    zoom.hold(ROOM, "Billing sync", ago(hours=3), SPEECH)
+    zoom.hold(ROOM, "Design review")
+    posted(slack, "Design review")
+    let_finish(slack, settings)
+    words = "\n".join(one.words for one in slack.workspace.messages(slack.channel))
+    assert words.count("I have nothing to read for Retro") == 1 and "Billing sync" not in words
 
 
 @pytest.mark.long

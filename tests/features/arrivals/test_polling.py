@@ -97,6 +97,12 @@ def test_a_late_transcript_is_waited_for_and_holds_up_no_other(boot, zoom, later
     assert (bot.poll().titles, bot.told) == (["Prompt", "Late"], [])
 
 
+def test_two_meetings_of_a_service_are_two_whatever_was_said(boot, zoom):
+    zoom.hold(ROOM, "Morning", ago(hours=3))
+    zoom.hold(ROOM, "Noon")
+    assert boot(ROOM).poll().titles == ["Morning", "Noon"]
+
+
 def test_a_forgotten_meeting_stays_away(boot, zoom):
     zoom.hold(ROOM)
     boot(ROOM).poll().forget_latest()

@@ -82,6 +82,7 @@ def test_bad_input_gets_its_cause_and_stores_nothing(bot):
         (headed(date="0001-01-01T00:00+09:00"), "year 0001"),
         (headed(date="2035-01-01"), "still to come"),
         (headed(b""), "empty"),
+        (headed(b"Transcript not ready"), "only a few words"),
         (headed(b"\x89PNG\r\n\x1a\n" + bytes(range(256))), "can't read the transcript"),
         (b'{"channel": "C1",', "Invalid JSON"),
         (b'{"transcript":' + b"[" * 100_000, "Invalid JSON"),
