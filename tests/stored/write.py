@@ -53,7 +53,7 @@ from bot.store.tables import (
     SuspendedLinkRow,
 )
 from evals.scenarios import fake_similarity, scenario
-from evals.scenarios.events import AnyEvent, Event
+from evals.scenarios.events import AnyEvent
 from evals.scenarios.fake_repository import FakeRepository
 from evals.scenarios.given import CHANNEL, Data, Given
 from evals.scenarios.runner import START
@@ -62,11 +62,12 @@ from tests.support.stored_databases import Stored
 from tests.support.threads import thread
 
 
-class Steer(Event, frozen=True):
+class Steer(Data, frozen=True):
     """Someone replies in the thread of this `record`."""
 
     steer: str
     record: str
+    hold: bool = False
 
     def apply(self, simulation):
         control.reply(simulation.engine, simulation.run_of(self.record), self.steer, self.steer, "ana")
