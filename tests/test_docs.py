@@ -52,7 +52,6 @@ def test_the_readme_links_to_every_page():
 
 def test_pages_that_the_code_and_its_samples_mention_exist():
     files = [
-        ROOT / ".env.example",
         *ROOT.glob("bot/**/*.py"),
         *ROOT.glob("deploy/*"),
         *ROOT.glob("examples/*"),

@@ -7,7 +7,10 @@ import gc
 import io
 import json
 import logging
+import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -19,7 +22,7 @@ from bot.cli import database, prompts, records
 from bot.cli.data_folder import Folder, beside_bot, note_start
 from bot.cli.errors import configured, fail, say
 from bot.cli.signals import Signals
-from bot.text import printable, spoken
+from bot.text import spoken
 from bot.transcripts.sources import LocalFiles
 
 if TYPE_CHECKING:
@@ -41,6 +44,10 @@ Comment = Annotated[
     str, typer.Option(help="Context for the agents, like an upload's comment. May give the date.")
 ]
 ProjectName = Annotated[str | None, typer.Option(help="Use this project's glossary, from countersign.toml.")]
+PublicUrl = Annotated[str | None, typer.Option(help="The bot's public https address, for HTTP mode.")]
+Without = Annotated[
+    list[str] | None, typer.Option(help="Leave /ship or /standup to another app. Can be repeated.")
+]
 
 
 def main() -> None:
@@ -50,6 +57,32 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     cli()
+
+
+@cli.command()
+def init(url: PublicUrl = None, without: Without = None) -> None:
+    """Set the bot up in this folder, or add a project. It asks for each token, and checks it."""
+    # On a dumb terminal, the prompts would show a token as it is typed.
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") in ("dumb", "unknown"):
+        fail("init needs a terminal to ask its questions. Without one, see docs/setup.md.")
+    try:
+        from bot.cli.app_manifest import app_manifest
+        from bot.cli.init.questions import heading, tell
+        from bot.cli.init.steps import set_up
+
+        with configured():
+            set_up(app_manifest(url, without or ()), url)
+        heading("Doctor")
+        passes = _passes_doctor(tell)
+    except (KeyboardInterrupt, EOFError):
+        say("Stopped. What was saved is kept: run init again to go on.")
+        raise typer.Exit(130) from None
+    heading("Next")
+    if not passes:
+        tell(f"Put right what failed, then run: {sys.argv[0]} init")
+        raise typer.Exit(1)
+    tell(f"Start the bot from this folder, or restart it: {sys.argv[0]} serve")
+    tell("Then drop a transcript in a channel that it has been invited to.")
 
 
 @cli.command()
@@ -107,41 +140,20 @@ def mcp(
 
 
 @cli.command()
-def manifest(
-    url: Annotated[str | None, typer.Option(help="The bot's public https address, for HTTP mode.")] = None,
-    without: Annotated[
-        list[str] | None, typer.Option(help="Leave /ship or /standup to another app. Can be repeated.")
-    ] = None,
-) -> None:
+def manifest(url: PublicUrl = None, without: Without = None) -> None:
     """Print the Slack app manifest."""
-    from bot.app import manifest
-    from bot.slack.commands import COMMAND
+    from bot.cli.app_manifest import app_manifest, commands_taken
 
-    if url and not url.startswith("https://"):
-        fail("Slack needs an address that starts with https://.")
-    try:
-        app = manifest(url, without or ())
-    except ValueError as error:
-        fail(str(error))
+    app = app_manifest(url, without or ())
     print(json.dumps(app, indent=2))
-    if taken := [one["command"] for one in app["features"]["slash_commands"] if one["command"] != COMMAND]:
-        say(
-            f"Installing this takes {' and '.join(taken)} from any app that has the same command. "
-            f"To leave one alone, add --without {taken[0]}."
-        )
+    if warning := commands_taken(app):
+        say(warning)
 
 
 @cli.command()
 def doctor() -> None:
     """Check every token, scope and setting, and say how to fix what is wrong."""
-    from bot.cli.doctor import examine
-
-    with configured() as settings:
-        states = []
-        for finding in examine(settings):
-            print(printable(f"{finding.state:<5} {finding.subject}: {finding.says}"), flush=True)
-            states.append(finding.state)
-    raise typer.Exit("fail" in states)
+    raise typer.Exit(not _passes_doctor(partial(print, flush=True)))
 
 
 @cli.command()
@@ -298,6 +310,17 @@ def agents(as_json: Json = False) -> None:
     for name, group, triggers, produces, tier in rows:
         table.add_row(name, group, ", ".join(triggers), ", ".join(produces), tier or "code")
     Console().print(table)
+
+
+def _passes_doctor(show: Callable[[str], None]) -> bool:
+    from bot.cli.doctor import examine
+
+    with configured() as settings:
+        states = []
+        for finding in examine(settings):
+            show(str(finding))
+            states.append(finding.state)
+    return "fail" not in states
 
 
 def _ship(words: str, repo: Path, only: "AnyAgent | None", base: str | None = None) -> NoReturn:

@@ -48,7 +48,9 @@ HANDLERS = (*events.HANDLERS, thread_replies.HANDLER, credentials.HANDLER, slow_
 
 def api_for(settings: Settings) -> Api:
     if not settings.slack_bot_token:
-        raise BadSettings("SLACK_BOT_TOKEN is not set. To try the bot with no Slack, run countersign demo.")
+        raise BadSettings(
+            "SLACK_BOT_TOKEN is not set. Run countersign init. With no Slack, try countersign demo."
+        )
     if not (settings.slack_app_token or settings.slack_signing_secret):
         raise BadSettings("Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
     return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)

@@ -1,0 +1,1 @@
+"""`countersign init`: asks for the tokens and projects, and writes `.env` and `countersign.toml`."""
