@@ -109,6 +109,8 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
     found = [Masked(kind=kind, where=where) for where, text in given.items() for kind in kinds_in(text)]
     filename, comment = masked(filename), masked(comment)
     day = transcript.date or _day_in_name(filename, uploaded) or _day_in_comment(comment, uploaded)
+    if not day and transcript.day_without_year:
+        day = _plausible_day(Written(0, 0, None, frozenset([transcript.day_without_year])), uploaded)
     starts = [line.start for line in transcript.lines if line.start is not None]
     ends = [line.end or line.start or 0 for line in transcript.lines]
     titles = in_comment(comment), transcript.title or "", in_file_name(filename)

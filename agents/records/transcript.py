@@ -89,6 +89,8 @@ class Transcript(BaseModel, frozen=True):
     lines: tuple[Line, ...]
     title: str | None = None
     date: dt.date | None = None
+    day_without_year: tuple[int, int] | None = None
+    """The month and the day, if the file states no year."""
     notes: bool = False
     """Whether the lines are notes about the meeting, by a person or a tool, and not the words spoken."""
     masked: tuple[Masked, ...] | None = None

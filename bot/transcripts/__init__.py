@@ -1,5 +1,7 @@
 """Reads a file's bytes as a transcript, or refuses the file and says why."""
 
+import datetime as dt
+
 from agents.records.transcript import Transcript
 from agents.text.encoding import decoded
 from bot.transcripts import detection, structured, title_and_date
@@ -32,10 +34,12 @@ def read(data: bytes, asked: bool = False) -> Transcript:
         raise Unreadable(
             "This transcript has no speech in it. Check that transcription was on, and export it again."
         )
+    day = title_and_date.day(parsed.header)
     return Transcript(
         format=parsed.format,
         lines=lines,
         title=title_and_date.title(parsed.header),
-        date=title_and_date.date(parsed.header),
+        date=dt.date(day.year, day.month, day.day) if day and day.year else None,
+        day_without_year=(day.month, day.day) if day and not day.year else None,
         notes=parsed.notes,
     )

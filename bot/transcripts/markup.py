@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 _HEADING = re.compile(r" {0,3}#{1,6} +")
 _RULE = re.compile(r"[-_*=~ ]{2,}| *```\w*")
-_BULLET = re.compile(r" *(?:[-+*•]|\d{1,2}[.)]) +")
+_BULLET = re.compile(r"\s*(?:[-+*•◦▪●○·]|\d{1,2}[.)])\s+|・")
 _PICTURE = re.compile(r"!\[[^\[\]]{0,200}\](?:\([^()]*\)|\[\w{1,20}\]) *")
+_CHECKBOX = re.compile(r"^(?:\[[ xX]\]|[☐☑✓]) ")
+_TIME_LINK = re.compile(r" \(\[[\d:]{4,8}\]\([^()]{0,200}\)\)")
 _ANCHOR = re.compile(r" \{#[^{}]{1,80}\}$")
 _ESCAPE = re.compile(r"\\([-\[\]().!#*_+<>&=~`])")
 
@@ -55,3 +57,8 @@ def bare(row: str) -> str:
         if match := mark.match(row):
             row = row[match.end() :]
     return unescaped(_ANCHOR.sub("", row).replace("**", "")).strip(" \t_*")
+
+
+def plain(row: str) -> str:
+    """Return a row of notes without its Markdown, bullet or checkbox."""
+    return bare(_TIME_LINK.sub("", _CHECKBOX.sub("", without_bullet(row))))

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _HEADINGS = re.compile(
     r"(?:(?:ai|meeting|next|key|open|start|end|due|action) )?(?:"
     r"date(?:/time| and time)?|time|duration|when|where|location|venue|place|title|subject|topic|meeting"
-    r"|agenda|project|organi[sz]ation|sprint|room|language|tag"
-    r"|attendee|participant|present|absent|invited|apologie|regret|scribe|minute|recording|transcript|link"
+    r"|agenda|project|organi[sz]ation|sprint|language|tag"
+    r"|present|absent|invited|apologie|regret|scribe|minute|recording|transcript|link"
     r"|note|nb|ps|summary|recap|overview|detail|keyword|action|item|decision|step|point|question|answer|takeaway|todo"
     r"|tl;?dr|status|owner|deadline|due|priority|goal|purpose|background|context|problem|solution|reason|result"
     r"|outcome|option|pro|con|risk|issue|example|update|reminder|important|tip|first|second|third|finally|also"
@@ -17,7 +17,7 @@ _HEADINGS = re.compile(
     r"|from|to|cc|bcc|sent|re|fwd|e-?mail|phone|address|added|changed|fix|fixed|removed|feat|chore|deprecated"
     r"|trace|debug|info|notice|warn|warning|\w*error|\w*exception|fatal|critical|traceback|caused by|hint"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|yesterday|https?"
-    r")s?(?: \d+)?|(?-i:[A-Z]+(?:-\d+)+)|v?\d[\d./-]{0,9}",
+    r")s?(?: \d+)?|(?:room|attendee|participant)s?|(?-i:[A-Z]+(?:-\d+)+)|v?\d[\d./-]{0,9}",
     re.I,
 )
 _UNKNOWN = re.compile(r"(?:unknown|unidentified)(?: speaker)?|", re.I)
@@ -26,7 +26,10 @@ _GRAMMAR = re.compile(
     r"(?<!\S)(?:the|this|that|it|is|are|was|we|you|to|for|at|in|on|about|have|said|says|thing|things|like|up)(?!\S)"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [|@/–—-] .*")
-_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^[-+*•#/|\"“]|^\d+[.)] | \d+\.\d")
+_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^\+\D|^[-*•#/|\"“]|^\d+[.)] | \d+\.\d")
+_TO = re.compile(r" \(?[Tt]o ")
+_PRIVATE = re.compile(r"\((?:privately|private|direct message)\)", re.I)
+_EVERYONE = re.compile(r"every(?:one|body)|all\b", re.I)
 
 
 def is_heading(label: str) -> bool:
@@ -55,6 +58,36 @@ def looks_like_name(label: str) -> bool:
 
 def is_unknown(label: str) -> bool:
     return bool(_UNKNOWN.fullmatch(label.strip()))
+
+
+def is_numbered(label: str) -> bool:
+    """Return whether a tool numbered the voice, as in `Speaker 1`."""
+    return bool(re.fullmatch(r"speaker[ _]?\w{1,2}", label, re.I))
+
+
+def initials(words: Sequence[str]) -> str:
+    letters = [word[0].upper() for word in words if word[0].isalpha()]
+    return "".join(letters[:1] + letters[1:][-1:])
+
+
+def sender(label: str) -> str:
+    """Return who writes, from a chat's label such as `Ana to Bo (privately)`."""
+    return _TO.split(label)[0] if is_addressed(label) else label
+
+
+def is_addressed(label: str) -> bool:
+    *sender, recipient = _TO.split(label)
+    return bool(_PRIVATE.search(label) or (sender and _EVERYONE.match(recipient.strip())))
+
+
+def public_sender(label: str, addressed: bool) -> str | None:
+    """Return the sender, or None for a message that only some of the meeting could see."""
+    if _PRIVATE.search(label):
+        return None
+    *sender, recipient = _TO.split(label)
+    if not (sender and addressed):
+        return label
+    return " to ".join(sender) if _EVERYONE.match(recipient.strip()) else None
 
 
 def speakers_among(labels: Iterable[str], by_machine: bool = False) -> set[str]:

@@ -16,6 +16,13 @@ _STRETCH = re.compile(r".{1,200}\S{0,100}\W{0,30}", re.S)
 _STOP = re.compile(r"[.?!。？！؟।][\"'”’)\]」]{0,3}$")
 _NO_STOP = re.compile(r"\W{0,2}(?:mrs?|ms|dr|prof|vs|approx|cf|e\.g|i\.e|(?-i:[A-HJ-Z]))\.|.*\.\.", re.I)
 
+TRANSCRIPT = "(?:trans[ck]ri|trascri|транскри|文字起こし|[转轉][录錄写]|逐字稿|녹취)"
+"""The stem of the word in most languages."""
+_TOOL = re.compile(
+    rf"{TRANSCRIPT}|://|\w\.(?:ai|io|com|app|co|net)\b|©|^[*_][^*_]{{1,300}}[*_]$|^[\[(][^\[\]()]{{12,300}}[\])]$",
+    re.I,
+)
+
 
 def visible(text: str) -> str:
     """Return the text with nothing hidden, and one spelling for each accented letter.
@@ -37,3 +44,8 @@ def count_words(text: str) -> int:
     """Count the words. In a script that has no spaces, two letters make one."""
     spaced, letters = (text, 0) if text.isascii() else UNSPACED.subn(" ", text)
     return len(spaced.split()) + letters // 2
+
+
+def names_a_tool(row: str) -> bool:
+    """Return whether a row has the marks of a notice or an advert: a link, small print or "transcript"."""
+    return bool(_TOOL.search(row))

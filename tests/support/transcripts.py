@@ -6,7 +6,7 @@ import zipfile
 
 import docx
 
-from bot.transcripts import read
+from bot.transcripts import MayBeAMeeting, NotATranscript, read
 
 ANA, BO = "Ana Ruiz", "Bo Lind"
 MEETING = [
@@ -21,6 +21,16 @@ GUID = "11111111-2222-3333-4444-555555555555"
 def said(source, asked=False):
     data = source.encode() if isinstance(source, str) else source
     return [(line.speaker, line.text) for line in read(data, asked).lines]
+
+
+def verdict(source):
+    try:
+        said(source)
+    except MayBeAMeeting:
+        return "offered"
+    except NotATranscript:
+        return "left alone"
+    return "taken"
 
 
 def word_file(paragraphs):

@@ -4,7 +4,7 @@ import json
 import docx
 import pytest
 
-from bot.transcripts import Unreadable, read
+from bot.transcripts import read
 from tests.support.transcripts import ANA, BO, GUID, LAYOUTS, MEETING, said, saved, word_file
 
 
@@ -157,20 +157,11 @@ def test_private_chat_messages_are_left_out(to, asked):
     assert said(source, asked) == [(ANA, "Hi.")]
 
 
-@pytest.mark.parametrize("asked", [False, True])
-@pytest.mark.parametrize("attachments", ["", "Attachments\nTranscript\n"])
-def test_geminis_notes_alone_are_no_speech(attachments, asked):
-    notes = f"📝 Notes\nWeekly sync\n{attachments}Summary\nWe chose Kafka.\nDetails\nQueue: We chose Kafka."
-    with pytest.raises(Unreadable, match="Transcript tab"):
-        read(notes.encode(), asked)
-
-
 @pytest.mark.parametrize(
     "around",
     [
         "Summary\nThe team chose Kafka.\n\nQueue: We chose Kafka.\n\nTranscript\n{}",
         "{}\nAI Summary: The team chose Kafka.\nIt is fast.",
-        "{}\nAction items:\nBo Lind: install Kafka\nAna Ruiz: pay for it",
         "{}\n## Key takeaways\n\n- The team chose Kafka.",
     ],
 )

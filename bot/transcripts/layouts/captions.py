@@ -3,11 +3,12 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from bot.transcripts import markup, names
-from bot.transcripts.layouts import cues
-from bot.transcripts.text import ends_sentence, visible
+from bot.transcripts.layouts import cues, text
+from bot.transcripts.text import ends_sentence, names_a_tool, visible
 from bot.transcripts.turns import ParsedFile, Turn
 
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?(?:\s([^<>]{0,200}))?>")
@@ -33,12 +34,21 @@ def read(rows: Sequence[str]) -> ParsedFile | None:
         blocks and len(above) <= min(len(blocks), 5) and _is_title([*above, blocks[0].id])
     ):
         return None
+    # With no header, ids or tags, the cues are only times above words.
+    if (
+        not (signed or any(cue.id for cue in blocks[1:]) or any("<" in row for row in rows[:60]))
+        and sum(len(cue.rows) > 1 and cue.rows[-1] != "" and cue.rows[0] != "" for cue in blocks)
+        > len(blocks) / 2
+    ):
+        return None
     for cue in blocks:
-        cue.rows = _spoken(cue.rows)
+        cue.rows = _spoken(cue.rows, last=cue is blocks[-1])
     _unroll(blocks)
     turns = [turn for cue in blocks for turn in _voices(cue)]
     if not any(turn.speaker for turn in turns):
         turns = _named_in_text(turns)
+    if not any(turn.speaker for turn in turns):
+        turns = _named_by_layout(turns)
     vtt = signed or "WEBVTT" in above or not any(cue.id for cue in blocks)
     return ParsedFile("webvtt" if vtt else "srt", turns, _stated(above))
 
@@ -55,11 +65,15 @@ def _is_title(rows: list[str]) -> bool:
     return not markup.opens_quotation(rows) and not any("=" in row or "`" in row for row in rows)
 
 
-def _spoken(rows: list[str]) -> list[str]:
+def _spoken(rows: list[str], last: bool) -> list[str]:
     """Return a cue's text, and whatever strays below it that is plainly speech."""
     blocks = [block for block in "\n".join(rows).strip().split("\n\n") if not _COMMENT.match(block)]
-    strays = [block for block in blocks[1:] if ends_sentence(block) or "</v>" in block or _VOICE.match(block)]
+    strays = list(takewhile(_is_speech, blocks[1:]) if last else filter(_is_speech, blocks[1:]))
     return "\n".join(blocks[:1] + strays).splitlines()
+
+
+def _is_speech(block: str) -> bool:
+    return "</v>" in block or bool(_VOICE.match(block)) or (ends_sentence(block) and not names_a_tool(block))
 
 
 def _unroll(blocks: list[cues.Cue]) -> None:
@@ -77,17 +91,17 @@ def _unroll(blocks: list[cues.Cue]) -> None:
 def _voices(cue: cues.Cue) -> Iterator[Turn]:
     teams, webex = cues.TEAMS_ID.fullmatch(cue.id), cues.WEBEX_ID.fullmatch(cue.id)
     untagged, *tagged = _VOICE.split("\n".join(cue.rows))
-    for voice, text in [
+    for voice, words in [
         (webex[1] if webex else None, untagged),
         *zip(tagged[::2], tagged[1::2], strict=True),
     ]:
-        if said := _untagged(text).strip():
+        if said := _untagged(words).strip():
             speaker = _untagged(voice) if voice else None
             yield Turn(speaker, said.splitlines(), cue.start, cue.end, utterance=teams[1] if teams else None)
 
 
-def _untagged(text: str) -> str:
-    return visible(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text)))
+def _untagged(words: str) -> str:
+    return visible(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", words)))
 
 
 def _named_in_text(turns: list[Turn]) -> list[Turn]:
@@ -114,6 +128,14 @@ def _named_in_text(turns: list[Turn]) -> list[Turn]:
                 row = label[1]
             named[-1].rows.append(row)
     return named
+
+
+def _named_by_layout(turns: list[Turn]) -> list[Turn]:
+    """Take speakers from any other style that most cues open with, such as a name on a row of its own."""
+    named = text.openings([turn.rows for turn in turns])
+    if sum(name is not None for name, _ in named) < len(turns) * 0.6:
+        return turns
+    return [replace(turn, speaker=name, rows=rows) for turn, (name, rows) in zip(turns, named, strict=True)]
 
 
 def _begin(cue: Turn, speaker: str | None) -> Turn:

@@ -11,8 +11,6 @@ _TIME = r" {0,8}(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<time>\d\d?:\d\d:\d\d)"
 _SAVED = re.compile(rf"{_TIME}\s{{1,8}}From\s{{1,4}}(?P<who>.{{1,200}}?) ?:(?:\s|$)")
 _CLOUD = re.compile(rf"{_TIME}(?: ?\t ?| {{2,8}})(?P<who>[^\t]{{1,200}}?):(?:\s|$)")
 _ANY = re.compile(rf"{_TIME}\s{{1,8}}(?P<who>[^\t]{{1,200}}?) ?:(?:\s|$)")
-_TO = re.compile(r" [Tt]o ")
-_PRIVATE = re.compile(r"\((?:privately|private|direct message)\)", re.I)
 _REACTION = re.compile(
     r"Reacted to .{1,2000} with \S{1,20}|Removed an? \S{1,20} reaction from .{1,2000}", re.S
 )
@@ -39,7 +37,7 @@ def read(rows: Sequence[str]) -> ParsedFile | None:
     if saved or times.is_time_of_day(messages):
         times.count_from_first(messages)
     for message in messages:
-        message.speaker = _public_sender(message.speaker or "", addressed=bool(saved))
+        message.speaker = names.public_sender(message.speaker or "", addressed=bool(saved))
         message.rows = [_own_words(message.text.strip())]
     header = [*rows[:first], (saved and saved["date"]) or ""]
     return ParsedFile("zoom-chat", [message for message in messages if message.speaker], header, certain)
@@ -75,16 +73,6 @@ def _head(row: str) -> re.Match[str] | None:
 
 def _is_person(label: str) -> bool:
     return names.could_be_name(label) and not names.is_heading(label.split()[0])
-
-
-def _public_sender(who: str, addressed: bool) -> str | None:
-    """Return the sender, or None for a message that only some of the meeting could see."""
-    if _PRIVATE.search(who):
-        return None
-    *sender, recipient = _TO.split(who)
-    if not (sender and addressed):
-        return who
-    return " to ".join(sender) if recipient.strip().startswith("Everyone") else None
 
 
 def _own_words(message: str) -> str:
