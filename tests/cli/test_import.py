@@ -172,3 +172,24 @@ def test_it_leaves_part_of_the_days_budget(run, team, start_team, tmp_path):
     assert (status, held(team), team.claude.requests) == (1, [], [])
     assert "It will stop after $0.01 today" in printed
     assert "stops at 80% of the day's budget" in printed
+
+
+@pytest.mark.long
+def test_it_stops_when_every_meeting_fails(run, team, script, tmp_path):
+    script.minutes = {"wrong": "form"}
+
+    status, printed = run(folder_of(tmp_path, 9))
+
+    assert (status, len(held(team)) < 9) == (1, True)
+    assert "3 meetings in a row failed. 9 meetings are left." in printed
+
+
+@pytest.mark.long
+def test_a_second_ctrl_c_drops_the_replies_and_fails_nothing(run, team, script, tmp_path):
+    script.first["MinutesReply"] = [
+        lambda: signal.getsignal(signal.SIGINT)() or signal.getsignal(signal.SIGINT)()
+    ]
+
+    assert run(folder := folder_of(tmp_path))[0] == 130
+    assert team.select(select(StepRow.id).filter_by(state="failed")) == []
+    assert (run(folder)[0], team.names("decision")) == (0, ["DEC-001"])
