@@ -77,6 +77,18 @@ def test_a_folder_is_read_in_date_order_and_every_other_file_gets_a_reason(tmp_p
     assert set(left) == {"empty 2025-01-01.vtt", "pipe", "loop"}
 
 
+def test_notes_are_taken_only_with_all(tmp_path):
+    notes = (
+        "Billing sync\n\nAttendees: Ana, Bo\n\n- Exports move to a job.\n\nAction items\n- Bo: load-test it\n"
+    )
+    (tmp_path / "Billing 2025-03-04.md").write_text(notes)
+    today, left = dt.date(2026, 3, 10), {}
+
+    assert meetings_in(tmp_path, today, False, left.__setitem__) == []
+    assert "--all" in left["Billing 2025-03-04.md"]
+    assert len(meetings_in(tmp_path, today, True, left.__setitem__)) == 1
+
+
 @pytest.mark.both_databases
 def test_meetings_are_stored_oldest_first_and_only_once(run, team, tmp_path):
     status, printed = run(folder_of(tmp_path, 2))
