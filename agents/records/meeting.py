@@ -15,6 +15,7 @@ from agents.text.dates import WEEKDAY, WEEKDAYS, Written, written
 from agents.text.speech import substance
 
 MAX_TITLE = 120
+PARTIAL = "Part of this meeting has no transcript, so what was said then is missing here."
 IMPORTED = "imported"
 """The variant of a meeting that came with a channel's history, until someone opens it for review."""
 
@@ -45,6 +46,7 @@ class Meeting(Record, frozen=True):
     """Who joined it there, whether or not they spoke."""
     minutes_long: int | None = None
     from_notes: FromNotes = False
+    partial: bool = False
     masked: tuple[Masked, ...] = ()
     """The credentials that were masked in its file's name and its comment. The transcript lists its own."""
     history: Literal["imported", "opened"] | None = None
@@ -125,6 +127,7 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
         speakers=tuple(transcript.speakers),
         minutes_long=round((max(ends) - min(starts)) / 60) or None if starts else None,
         from_notes=transcript.notes,
+        partial=transcript.partial,
         masked=tuple(found),
     )
 

@@ -93,6 +93,8 @@ class Transcript(BaseModel, frozen=True):
     """The month and the day, if the file states no year."""
     notes: bool = False
     """Whether the lines are notes about the meeting, by a person or a tool, and not the words spoken."""
+    partial: bool = False
+    """Whether its source knows of a part of the meeting that it has no words for."""
     masked: tuple[Masked, ...] | None = None
     """What was found. Leave it out: it marks a transcript that needs no second search."""
 

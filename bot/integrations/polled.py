@@ -38,6 +38,7 @@ class PolledSource(TranscriptSource, Protocol):
     Any call raises `Unavailable` for a passing fault, and another `Failure`, which says what to do, for a
     lasting one. About one meeting, `read` raises `NotReady` while its transcript may still come, `Missing`
     when none will, and another `Unreadable` when it came and can't be used. So call `read` before `details`.
+    When only some parts come, it returns those as a `partial` transcript.
     """
 
     def held_since(self, since: dt.datetime) -> list[Held]:

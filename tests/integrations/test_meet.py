@@ -6,6 +6,7 @@ import pytest
 
 from agents.base import Failure
 from bot.integrations.meetings import source_for
+from bot.integrations.polled import NotReady
 from bot.settings import MappedMeeting
 from tests.support.standins.meet import DRIVE_SCOPE, Meet
 from tests.support.standins.meeting_service import SAID
@@ -93,3 +94,8 @@ def test_an_unusable_file_of_credentials_is_refused_with_no_request(meet, source
     with pytest.raises(Failure, match=cause):
         source().check()
     assert not meet.requests
+
+
+def test_a_part_whose_words_lag_behind_its_document_is_waited_for(meet, source):
+    with pytest.raises(NotReady):
+        source().read(meet.hold(ROOM, parts=[SAID, []]).reference, True)

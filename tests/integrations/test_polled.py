@@ -126,12 +126,14 @@ def test_parts_are_waited_for_and_joined_in_order_on_one_clock(place):
         place.heard(meeting)
     meeting.finish()
     assert place.heard(meeting) == [("Ana Ruiz", 1, SAID[0][1]), ("Bo Lind", PART_SECONDS + 1, SAID[1][1])]
+    assert not place.source.read(meeting.reference, True).partial
 
 
-def test_a_part_that_never_comes_does_not_lose_the_rest(place):
+def test_a_part_that_never_comes_does_not_lose_the_rest_and_is_known_to_be_missing(place):
     meeting = place.hold(parts=[SAID[:1], SAID[1:]], start=ago(days=8))
     meeting.finished = 1
     assert place.heard(meeting) == [("Ana Ruiz", 1, SAID[0][1])]
+    assert place.source.read(meeting.reference, True).partial
 
 
 def test_every_page_of_words_and_of_people_is_read(place):

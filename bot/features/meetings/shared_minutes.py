@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from agents.interfaces.memory import Entry, Memory
 from agents.knowledge.approved_minutes import approved_minutes, came_of_the_meeting, minuted
 from agents.records import Record
+from agents.records.meeting import PARTIAL
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.requirement import Requirement
 from agents.records.transcript import FROM_NOTES
@@ -95,6 +96,8 @@ def shared_minutes(service: Service, run_row: RunRow) -> SharedMinutes:
     caveats = list(_left_out(entries, has_summary=minutes is not None))
     if minutes and (count := len(withheld.get(minutes.id, ()))):
         caveats.append(f"Withheld from the summary: {counted(count, 'sentence')} that may not be true.")
+    if meeting.partial:
+        caveats.append(PARTIAL)
     if meeting.date_assumed:
         caveats.append("The meeting's date is assumed. You can correct it under Details.")
     return SharedMinutes(

@@ -111,17 +111,19 @@ class Meet(RoomSource):
         if not sessions:
             wait_for_transcript("Google Meet", ended, WAIT)
             raise Missing("Google Meet has no transcript of it. Turn on Transcribe the meeting in its event.")
-        if any(session.state != "FILE_GENERATED" for session in sessions):
+        if unfinished := any(session.state != "FILE_GENERATED" for session in sessions):
             wait_for_transcript("Google Meet", ended, WHILE_PROCESSING)
-        file = bytearray(webvtt.HEADER)
-        for cue in self._cues(record, sessions):
+        file, empty = bytearray(webvtt.HEADER), {session.name for session in sessions}
+        for session, cue in self._cues(record, sessions):
             file += cue
+            empty.discard(session.name)
             if len(file) > transcripts.MAX_BYTES:
                 break
-        if file == webvtt.HEADER:
-            # Its entries may lag behind its document.
+        if empty:
+            # A session's entries may lag behind its document.
             wait_for_transcript("Google Meet", ended, WAIT)
-        return transcripts.read(bytes(file), asked=True)
+        transcript = transcripts.read(bytes(file), asked=True)
+        return transcript.model_copy(update={"partial": unfinished or bool(empty)})
 
     def check(self) -> str:
         # A code that nobody has would list no meetings, just as one that is yet to be used.
@@ -178,7 +180,7 @@ class Meet(RoomSource):
         pages = self._pages(_Participants, f"{record}/participants", "list participants")
         return {one.name: one.called for page in pages for one in page.participants}
 
-    def _cues(self, record: _Record, sessions: list[_Session]) -> Iterator[bytes]:
+    def _cues(self, record: _Record, sessions: list[_Session]) -> Iterator[tuple[_Session, bytes]]:
         names = self._participants(record.name)
         for session in sessions:
             for page in self._pages(_Entries, f"{session.name}/entries", "send a transcript"):
@@ -186,7 +188,7 @@ class Meet(RoomSource):
                     start, end = (
                         (at - record.start_time).total_seconds() for at in (entry.start_time, entry.end_time)
                     )
-                    yield webvtt.cue(names.get(entry.participant, ""), start, end, entry.text)
+                    yield session, webvtt.cue(names.get(entry.participant, ""), start, end, entry.text)
 
     def _pages(self, reply: type[Paged], path: str, purpose: str, **query: str) -> Iterator[Paged]:
         return self._api.pages(reply, path, purpose, "pageToken", pageSize=100, **query)

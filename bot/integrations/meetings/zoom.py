@@ -126,7 +126,7 @@ class Zoom(RoomSource):
         ended = self._meeting(uuid).end_time
         recording = self._recording(uuid)
         if recording.is_transcribed:
-            return self._read_parts(recording.transcripts)
+            return self._read_parts(recording)
         companion = self._companion(uuid)
         held_back = companion.download_restriction_reason
         if companion.can_download and companion.download_url and not held_back:
@@ -135,7 +135,7 @@ class Zoom(RoomSource):
             wait_for_transcript("Zoom", ended, WHILE_PROCESSING)
         if recording.transcripts:
             wait_for_transcript("Zoom", ended, WAIT_FOR_PART)
-            return self._read_parts(recording.transcripts)
+            return self._read_parts(recording)
         if held_back == "DELETED_OR_TRASHED" and not recording.recording_files:
             raise Missing("Its transcript was deleted in Zoom.")
         wait_for_transcript("Zoom", ended, WAIT)
@@ -197,12 +197,14 @@ class Zoom(RoomSource):
         path = f"meetings/{_encoded(uuid)}/transcript"
         return self._api.find(_Companion, path, "look for a transcript") or _Companion()
 
-    def _read_parts(self, files: list[_File]) -> Transcript:
+    def _read_parts(self, recording: _Recording) -> Transcript:
+        files = recording.transcripts
         began = files[0].recording_start
         parts = (
             ((one.recording_start - began).total_seconds(), self._download(one.download_url)) for one in files
         )
-        return transcripts.read(webvtt.joined(parts), asked=True)
+        transcript = transcripts.read(webvtt.joined(parts), asked=True)
+        return transcript.model_copy(update={"partial": not recording.is_transcribed})
 
     def _download(self, url: str) -> bytes:
         file = self._api.download(url, "send a transcript")

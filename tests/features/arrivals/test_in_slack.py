@@ -60,7 +60,7 @@ def test_a_polled_meeting_has_its_own_thread_and_an_upload_of_it_links_there(sla
     serve(countersign_owner_messages="at-once")
     thread = arrived(slack, "Billing <!channel> sync")
     assert "In Zoom: Ana Ruiz · Bo Lind · Cy Quiet" in thread.recap.words
-    assert len(thread.messages) <= 4 and "assumed" not in thread.words
+    assert len(thread.messages) <= 4 and "assumed" not in thread.words and "no transcript" not in thread.words
     assert (len(slack.workspace.messages(slack.channel)), slack.workspace.broadcasts(slack.channel)) == (
         1,
         [],
@@ -75,6 +75,13 @@ def test_a_polled_meeting_has_its_own_thread_and_an_upload_of_it_links_there(sla
     (link,) = slack.drop(copy, "transcript.txt").says("before").links
     assert thread.ts.replace(".", "") in link
     slack.wait(lambda: contents(settings.bot_database)[ScheduleRow.__tablename__])
+
+
+@pytest.mark.long
+def test_a_recap_says_that_a_part_is_missing(slack, serve, zoom):
+    zoom.hold(ROOM, "Billing sync", ago(hours=9), parts=[SPEECH, SPEECH[:2]]).finished = 1
+    serve()
+    assert "Part of this meeting has no transcript" in arrived(slack, "Billing sync").recap.words
 
 
 def test_a_signed_transcript_starts_a_meeting(slack, serve):

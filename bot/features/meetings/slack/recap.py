@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from agents.base import Checker
 from agents.records.item import Item
+from agents.records.meeting import PARTIAL
 from agents.records.minutes import DISOWNED, Action, Minutes
 from agents.records.transcript import FROM_NOTES
 from agents.text import clipped, counted, day
@@ -125,7 +126,9 @@ class Recap:
         stopped = run.row.state != "active" or any(step.state in STOPPED for step in run.steps())
         people = [clipped(name, 40) for name in meeting.participants]
         joined = _first_few(f"In {meeting.held_in}", people, len(people), PARTICIPANTS_NAMED)
-        return [b.rich(title), *joined, *([b.section(b.plain(self._layout.headline()))] if stopped else [])]
+        missing = [b.context(b.plain(f"⚠️ {PARTIAL}"))] * meeting.partial
+        headline = [b.section(b.plain(self._layout.headline()))] if stopped else []
+        return [b.rich(title), *joined, *missing, *headline]
 
     def _progress(self) -> list[Block]:
         run = self._run
