@@ -63,6 +63,7 @@ def test_records_in_git_say_so(start_team, claude, repository):
     assert "From notes (Ana Ruiz), line 3" in pages[1]
 
 
+@pytest.mark.long
 def test_the_command_line_says_so(settings, model_folder):
     text = report.as_text(drafting.process_transcript(notes(), "sync.md", settings))
     assert FROM_NOTES in text.splitlines()[1]

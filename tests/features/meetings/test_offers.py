@@ -1,5 +1,7 @@
 """A file that may be a meeting is offered to its uploader, and a link or a recording gets a private hint."""
 
+from pathlib import Path
+
 import pytest
 
 from bot.features.meetings.slack import hints
@@ -9,6 +11,17 @@ from tests.support.meeting import SPEECH, TIMELY
 from tests.support.slack.driver import Thread
 
 PROSE = " ".join(text for _, text in SPEECH)
+CASES = Path(__file__).parents[2] / "transcripts/cases/shapes"
+UNSURE = """# Refunds
+Date: 2026-09-08
+Attendees: Mira, Tomas
+
+## Decisions
+- We agreed to cache the ledger totals.
+
+## Action items
+- Tomas to profile the page by Thursday.
+"""
 JOIN = "https://acme.zoom.us/j/81234567890?pwd=s3cret"
 RECORDING = "https://acme.zoom.us/rec/share/AbC-d_E.fG?startTime=1"
 
@@ -27,6 +40,16 @@ def test_an_offer_is_private_and_reads_the_file_only_on_a_click_even_after_a_res
     assert [one.buttons for one in slack.ana.ephemerals] == [[]]
 
 
+def test_a_document_is_offered_by_what_is_in_it_and_an_faq_or_readme_is_not_taken(slack, bot, claude):
+    names = "not-a-meeting-faq.md", "not-a-meeting-readme.md"
+    documents = [slack.drop((CASES / name).read_bytes(), "help.md") for name in names]
+    unsure = slack.drop(UNSURE, "tuesday.md")
+    slack.told(slack.ana, "tuesday.md")
+    slack.drop(b"", "last.vtt").says("empty")
+    assert ([one.messages for one in (*documents, unsure)], claude.requests) == ([[]] * 3, [])
+
+
+@pytest.mark.long
 def test_a_deleted_file_or_message_is_not_read(slack, bot, claude):
     root = slack.bo.say(slack.channel, "Minutes go here").ts
     for delete, thread in ((slack.ana.delete_file, root), (slack.ana.delete_message, None)):
