@@ -95,6 +95,8 @@ class Transcript(BaseModel, frozen=True):
     """Whether the lines are notes about the meeting, by a person or a tool, and not the words spoken."""
     partial: bool = False
     """Whether its source knows of a part of the meeting that it has no words for."""
+    file_hash: str | None = Field(default=None, exclude=True)
+    """Set if a model may have been asked for the file's layout, so that the meeting is charged for that."""
     masked: tuple[Masked, ...] | None = None
     """What was found. Leave it out: it marks a transcript that needs no second search."""
 

@@ -16,14 +16,13 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from agents.records.transcript import Transcript
-from bot import logs, transcripts
+from bot import logs
 from bot.cli import database, prompts, records
 from bot.cli.data_folder import Folder, beside_bot, note_start
 from bot.cli.errors import configured, fail, say
+from bot.cli.files import load, name_of
 from bot.cli.signals import Signals
 from bot.text import spoken
-from bot.transcripts.sources import LocalFiles
 
 if TYPE_CHECKING:
     from bot.cli.drafting import ProcessedMeeting
@@ -177,7 +176,7 @@ def rebuild() -> None:
 @cli.command()
 def read(file: Path, as_json: Json = False) -> None:
     """Show a transcript as the agents will see it."""
-    transcript = _load(file) or _exit()
+    transcript = load(file) or _exit()
     if as_json:
         print(json.dumps({"speakers": transcript.speakers, **transcript.model_dump(mode="json")}))
         return
@@ -208,7 +207,7 @@ def process(
         fail("--only-new needs --out.")
     with configured() as settings:
         batch = Batch(settings, _channel(settings, project), out, say)
-        read = [(_name(file), transcript) for file in files if (transcript := _load(file))]
+        read = [(name_of(file), transcript) for file in files if (transcript := load(file))]
         done = [_show(result, as_json) for result in batch.process(read, comment, only_new, wait_seconds)]
     raise typer.Exit(len(read) < len(files) or not all(done))
 
@@ -282,10 +281,10 @@ def run(
     with configured() as settings:
         if subject is Task:
             data = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
-            _ship(decoded(data) or fail(f"{_name(file)} holds no text."), repo, only)
-        channel, transcript = _channel(settings, project), _load(file) or _exit()
+            _ship(decoded(data) or fail(f"{name_of(file)} holds no text."), repo, only)
+        channel, transcript = _channel(settings, project), load(file) or _exit()
         done = _show(
-            process_transcript(transcript, _name(file), settings, comment, channel, only, say), as_json
+            process_transcript(transcript, name_of(file), settings, comment, channel, only, say), as_json
         )
     raise typer.Exit(not done)
 
@@ -354,18 +353,6 @@ def _show(result: "ProcessedMeeting", as_json: bool) -> bool:
         say(f"countersign: {result.file}: {failure}")
     print(result.model_dump_json() if as_json else as_text(result) + "\n", flush=True)
     return not result.failures
-
-
-def _name(file: Path) -> str:
-    return LocalFiles().name(str(file))
-
-
-def _load(file: Path) -> Transcript | None:
-    try:
-        return LocalFiles().read(str(file), asked=True)
-    except transcripts.Unreadable as fault:
-        say(f"countersign: {_name(file)}: {fault}")
-        return None
 
 
 def _until_stopped(signals: Signals, announcement: str) -> None:

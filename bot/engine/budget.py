@@ -2,6 +2,7 @@
 
 import logging
 import time
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -33,12 +34,53 @@ class Draining(Exception):
 
 
 @dataclass(frozen=True)
-class StepMeter:
-    """The budget and the saved replies of one step's model calls."""
+class CallMeter(ABC):
+    """Records what calls cost."""
 
     engine: Engine
+
+    @property
+    @abstractmethod
+    def agent(self) -> str:
+        """Whom the monitor counts them for."""
+
+    def note(self, reservation: int, usage: Usage) -> None:
+        # A database that takes no writes is no reason to drop a reply that is being paid for.
+        with suppress(OperationalError), self.engine.database.write() as session:
+            session.execute(update(CallRow).filter_by(id=reservation).values(usd_so_far=usage.usd))
+
+    def settle(self, reservation: int, usage: Usage) -> None:
+        read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+        cost = {"usd": usage.usd, "input_tokens": read, "output_tokens": usage.output_tokens}
+        settled = update(CallRow).filter_by(id=reservation).values(settled=True, **cost)
+
+        def write() -> str:
+            with self.engine.database.write() as session:
+                return session.execute(settled.returning(CallRow.model)).scalar_one()
+
+        model = disk.until_stored(write, self.engine.closing)
+        log.debug("Called %s, for $%.4f", model, usage.usd)
+        self.engine.monitor.call_ended(self.agent, model, usage.usd, usage)
+
+    def require_left_today(self, session: Session, usd: float) -> None:
+        limit = self.engine.settings.config.budgets.day_usd
+        if spent(session, CallRow.at >= midnight(), CallRow.settled.is_(True)) + usd > limit:
+            raise Failure(
+                f"The next call could cost ${usd:.2f}, more than is left of today's ${limit:.2f}. "
+                "Retry after midnight UTC, or raise budgets.day_usd."
+            )
+
+
+@dataclass(frozen=True)
+class StepMeter(CallMeter):
+    """The budget and the saved replies of one step's model calls."""
+
     step: StepRow
     channel: str
+
+    @property
+    def agent(self) -> str:
+        return self.step.agent or ""
 
     def recall(self, key: str) -> str | None:
         query = select(ReplyRow).filter_by(request=self._in_project(key)).order_by(ReplyRow.id.desc())
@@ -77,24 +119,6 @@ class StepMeter:
                     return call.id
             time.sleep(0.25)
 
-    def note(self, reservation: int, usage: Usage) -> None:
-        # A database that takes no writes is no reason to drop a reply that is being paid for.
-        with suppress(OperationalError), self.engine.database.write() as session:
-            session.execute(update(CallRow).filter_by(id=reservation).values(usd_so_far=usage.usd))
-
-    def settle(self, reservation: int, usage: Usage) -> None:
-        read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-        cost = {"usd": usage.usd, "input_tokens": read, "output_tokens": usage.output_tokens}
-        settled = update(CallRow).filter_by(id=reservation).values(settled=True, **cost)
-
-        def write() -> str:
-            with self.engine.database.write() as session:
-                return session.execute(settled.returning(CallRow.model)).scalar_one()
-
-        model = disk.until_stored(write, self.engine.closing)
-        log.debug("Called %s, for $%.4f", model, usage.usd)
-        self.engine.monitor.call_ended(self.step.agent or "", model, usage.usd, usage)
-
     def _fits(self, session: Session, usd: float) -> bool:
         """Return whether the call fits the budgets now, or raise if it never will.
 
@@ -111,13 +135,8 @@ class StepMeter:
             return True
         over = exists().where(StepRow.id == CallRow.step_id, StepRow.state != "running")
         settle_abandoned(session, in_run | today, over | (CallRow.at < time.time() - LONGEST_CALL))
-        final = CallRow.settled.is_(True)
-        if spent(session, today, final) + usd > budgets.day_usd:
-            raise Failure(
-                f"{cost}, more than is left of today's ${budgets.day_usd:.2f}. "
-                "Retry after midnight UTC, or raise budgets.day_usd."
-            )
-        if spent(session, in_run, final) + usd > run_limit:
+        self.require_left_today(session, usd)
+        if spent(session, in_run, CallRow.settled.is_(True)) + usd > run_limit:
             raise OverBudget(f"{cost}, more than is left of this run's ${budgets.run_usd:.2f}.")
         return False
 

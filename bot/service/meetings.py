@@ -10,6 +10,7 @@ from bot.engine.core import Engine
 from bot.engine.run import Refused
 from bot.queries.same_meeting import earlier_run, sketch_of
 from bot.routing import AnyAgent
+from bot.store.calls import charge
 from bot.store.tables import RunRow
 
 
@@ -49,6 +50,9 @@ def start_meeting(
     if control.start_once(
         engine, row, meeting, transcript, only, needs_start, lambda session: require_new(session, compared)
     ):
+        if transcript.file_hash:
+            with engine.database.write() as session:
+                charge(session, transcript.file_hash, row.id)
         return row
     if earlier := control.started_before(engine, row):
         raise AlreadySubmitted(earlier)

@@ -36,14 +36,14 @@ def request_handler(
     return Handler(
         event,
         handle,
-        on_delay=lambda services, one, cause: _report_delay(services, describe(services, one), cause),
+        on_delay=lambda services, one, cause: report_delay(services, describe(services, one), cause),
         on_give_up=lambda services, key, one, error: _report_failure(
             services, key, describe(services, one), error
         ),
     )
 
 
-def _report_delay(services: SlackServices, request: Request, cause: Unavailable) -> None:
+def report_delay(services: SlackServices, request: Request, cause: Unavailable) -> None:
     """Say that the request is waiting, so that its sender doesn't take it for lost and send it again."""
     text = f"⏳ {cause} I will {request.action} when that has passed, and keep trying for up to a day."
     services.api.post_ephemeral(request.channel, None, request.by, b.notice(text))

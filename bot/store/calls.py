@@ -18,6 +18,12 @@ def cost_of(session: Session, run: int) -> float:
     return spent(session, CallRow.run_id == run, CallRow.settled.is_(True))
 
 
+def charge(session: Session, file_hash: str, run: int) -> None:
+    """Add what was spent on reading a file to the cost of its meeting's run."""
+    waiting = update(CallRow).filter_by(run_id=None, file_hash=file_hash)
+    session.execute(waiting.values(run_id=run, file_hash=None))
+
+
 def settle_abandoned(session: Session, *where: ColumnElement[bool]) -> None:
     """Book the calls that nobody will settle at what they were last known to have cost."""
     unsettled = update(CallRow).filter_by(settled=False).where(*where)

@@ -34,6 +34,9 @@ class TranscriptSource(Protocol):
 class LocalFiles:
     """Files on this machine, by their paths."""
 
+    def __init__(self, describe: transcripts.Describe | None = None) -> None:
+        self._describe = describe
+
     def name(self, reference: str) -> str:
         if reference == STANDARD_INPUT:
             return "standard input"
@@ -47,4 +50,4 @@ class LocalFiles:
             raise Missing(error.strerror) from None
         except OSError as error:
             raise Unreadable(error.strerror) from None
-        return transcripts.read(data, asked)
+        return transcripts.read(data, asked, self._describe)

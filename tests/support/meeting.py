@@ -109,6 +109,8 @@ class Script:
             return {"requirements": self.requirements}
         if "answer" in request.tools:
             return Calls(("answer", {}))
+        if request.title == "FileLayout":
+            return {"layout": None}
         if request.title == "LeadReply":
             return {"lead": "Start at the top."}
         if request.title == "ClosuresReply":

@@ -146,8 +146,10 @@ class CallRow(Row):
     __tablename__ = "calls"
 
     id: Mapped[Id]
-    run_id: Mapped[RunId]
-    step_id: Mapped[int] = mapped_column(ForeignKey("steps.id"), index=True)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), index=True)
+    step_id: Mapped[int | None] = mapped_column(ForeignKey("steps.id"), index=True)
+    file_hash: Mapped[str | None]
+    """Names the file whose layout was asked for, until its meeting has a run to charge."""
     model: Mapped[str]
     at: Mapped[Now] = mapped_column(index=True)
     settled: Mapped[bool] = mapped_column(default=False)

@@ -18,8 +18,10 @@ HUDDLE_TRANSCRIPT = "application/vnd.slack-huddle-transcript"
 class SlackFiles:
     """A `TranscriptSource` whose references are file ids. It caches, so make a new one for each event."""
 
-    def __init__(self, api: Api, member: canvases.MemberOf = Member) -> None:
-        self._api, self._member = api, member
+    def __init__(
+        self, api: Api, member: canvases.MemberOf = Member, describe: transcripts.Describe | None = None
+    ) -> None:
+        self._api, self._member, self._describe = api, member, describe
         self._info = cache(self._ask_for_info)
 
     def name(self, reference: str) -> str:
@@ -45,7 +47,7 @@ class SlackFiles:
         if not self._api.hosts(url):
             raise NotATranscript("It is kept outside Slack. Download it, and upload that copy.")
         with _missing_if_deleted():
-            return transcripts.read(self._api.download(url, transcripts.MAX_BYTES), asked)
+            return transcripts.read(self._api.download(url, transcripts.MAX_BYTES), asked, self._describe)
 
     def _ask_for_info(self, reference: str) -> Payload:
         with _missing_if_deleted():

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import re
+from functools import partial
 from pathlib import PurePath
 
+from agents.base import Failure, Unavailable
 from agents.records.meeting import describe
 from agents.records.transcript import Transcript
 from bot import transcripts
@@ -11,16 +13,18 @@ from bot.engine.run import Refused
 from bot.events.handlers import Handler
 from bot.events.requests import Upload, deletion_key
 from bot.features.meetings.deleted_files import forget_runs_of
+from bot.features.meetings.layout_call import describe_layout
 from bot.features.meetings.slack import offers
 from bot.features.meetings.slack.files import SlackFiles
 from bot.queries.same_meeting import content_of
 from bot.service import AlreadySubmitted, Delivery
 from bot.slack import blocks as b
 from bot.slack.api import SlackRefusal
-from bot.slack.failure_notices import reason_for
+from bot.slack.failure_notices import Request, reason_for, report_delay
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import ShortcutUse
 from bot.slack.uploads import shared_in
+from bot.transcripts.layout import Layout
 from bot.transcripts.sources import Missing
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
@@ -41,7 +45,7 @@ def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
 
 
 def on_file(services: SlackServices, key: str, upload: Upload) -> None:
-    source = SlackFiles(services.api, services.members.users.get)
+    source = SlackFiles(services.api, services.members.users.get, partial(_layout, services, upload))
     name = ""
     try:
         name = source.name(upload.file)
@@ -60,6 +64,19 @@ def on_file(services: SlackServices, key: str, upload: Upload) -> None:
             _reply(services, key, upload, b.notice(f"I can't read {name}. {why}"))
     else:
         _start(services, key, upload, name, transcript)
+
+
+def _layout(services: SlackServices, upload: Upload, sample: str, file_hash: str) -> Layout | None:
+    """Ask the model for a file's layout, unless the meeting must wait for someone who may spend on it."""
+    if not services.service(upload.asked_by or upload.by, upload.channel).may_approve():
+        return None
+    try:
+        return describe_layout(services.engine, sample, file_hash)
+    except Unavailable:
+        raise
+    except Failure as failure:
+        # Read as prose, it would lose its speakers for good.
+        raise transcripts.Unreadable(f"I need Claude to find its layout. {failure}") from failure
 
 
 def _start(services: SlackServices, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
@@ -104,10 +121,15 @@ def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
     return suffix in CAPTIONS or (suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript))
 
 
+def _on_delay(services: SlackServices, upload: Upload, cause: Unavailable) -> None:
+    if upload.asked_by:
+        report_delay(services, Request(upload.asked_by, upload.channel, "read that file"), cause)
+
+
 def _on_give_up(services: SlackServices, key: str, upload: Upload, error: Exception) -> None:
     _reply(
-        services, key, upload, b.notice(f"I couldn't fetch this file. {reason_for(error)} Upload it again.")
+        services, key, upload, b.notice(f"I couldn't read this file. {reason_for(error)} Upload it again.")
     )
 
 
-HANDLER = Handler(Upload, on_file, on_give_up=_on_give_up)
+HANDLER = Handler(Upload, on_file, on_delay=_on_delay, on_give_up=_on_give_up)
