@@ -257,6 +257,24 @@
     - approve: ACT-002
     - {upload: small talk, only: commitment_tracker}
 
+# A past meeting that was imported, under the channel's one message for those.
+- given:
+    transcripts:
+      past: ["Ana Ruiz: We have decided to keep exports for a month."]
+    replies:
+      minutes:
+        summary: [{text: Exports are kept for a month., lines: [1]}]
+        title: Keeping exports
+        decisions: [{text: Keep exports for a month., lines: [1], later: [], unclear: "", weight: key, architectural: false}]
+        actions: []
+        questions: []
+      requirement_extractor: {requirements: []}
+      evidence_checker:
+        judgements: [{draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}]
+  when:
+    - {upload: past, imported: true}
+    - {start: history}
+
 # With no key: a meeting that is forgotten but for what was approved, and one that is still in the queue.
 - given: {key: false}
   when:
