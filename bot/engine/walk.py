@@ -185,7 +185,7 @@ def _open_cards(run: Run) -> None:
             continue
         card_view = card_views.undecided(row)
         if any(checks(checker, card_view.record) for checker in unsettled[row.leg_id]):
-            _assign_changed(row, state="checking")
+            _assign_changed(row, state="checking", weight="minor" if run.dormant else row.weight)
             continue
         gate = run.routing.gates.get(type(card_view.record))
         # Once a gate, always a gate: an edit that clears a warning is no approval.

@@ -10,13 +10,14 @@ from agents.interfaces.lookup import ListRecords
 from agents.records.meeting import describe
 from agents.records.minutes import Action
 from bot import transcripts
+from bot.engine.advance import advance
 from bot.engine.run import Refused
 from bot.features.actions import reminders
 from bot.features.meetings.history import open_for_review
 from bot.queries.activity import ChannelActivity
 from bot.queries.own_actions import open_actions_of
 from bot.store import runs
-from bot.store.tables import LinkRow, RecipientRow, RecordRow
+from bot.store.tables import LinkRow, RecipientRow, RecordRow, StepRow
 from tests.support.bulletins import alerts_text, digest_text, run_job
 from tests.support.bulletins import said as bulletin
 from tests.support.command import countersign
@@ -115,6 +116,15 @@ def test_a_new_meeting_is_shown_what_was_only_said_and_replaces_none_of_it(team,
     today.approve(MYSQL)
     assert team.on_record == [MYSQL]
     assert team.select(select(LinkRow).filter_by(relation="supersedes")) == []
+
+
+def test_a_half_imported_meeting_is_no_record_for_a_new_one_to_repeat(team):
+    past = imports(team, go=False)
+    for step in team.select(select(StepRow.id).filter_by(run_id=past.id, state="queued")):
+        advance(team.engine, step)
+    assert team.select(select(RecordRow.name).filter_by(state="checking"))
+
+    assert team.memory().pending(Action) == []
 
 
 def test_only_the_last_word_of_the_history_counts(team, script):
