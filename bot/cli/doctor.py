@@ -1,5 +1,6 @@
 """Checks each token, scope and setting against the service that it is for, and says how to fix what fails."""
 
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -272,13 +273,28 @@ def check_app_token(settings: Settings) -> str:
     fix = "Make one (xapp-…) with connections:write under Basic Information, App-Level Tokens."
     if not settings.slack_app_token:
         raise Failure(f"Not set. {fix}")
-    try:
-        slack_api(settings).call(
-            "apps.connections.open", app_token=settings.slack_app_token.get_secret_value()
+    api, token = slack_api(settings), settings.slack_app_token.get_secret_value()
+    # Slack accepts each token alone, and then sends the bot's events to a socket that nobody has opened.
+    named, bots = re.match(r"xapp-\d+-(A[A-Z0-9]+)-", token), _app_of_bot(api)
+    if named and bots and named[1] != bots:
+        raise Failure(
+            f"It is for the app {named[1]}, but SLACK_BOT_TOKEN for {bots}, so the bot would hear nothing. "
+            f"Make one at https://api.slack.com/apps/{bots} under App-Level Tokens, with connections:write."
         )
+    try:
+        api.call("apps.connections.open", app_token=token)
     except SlackRefusal as refusal:
         raise Failure(f"Slack says {refusal.code}. {fix}") from None
-    return "Socket Mode is on"
+    return "Socket Mode is on" + ", for the bot's app" * bool(named and bots)
+
+
+def _app_of_bot(api: Api) -> str | None:
+    """Return None if Slack refuses the bot's token, which its own checks report."""
+    try:
+        app: str | None = api.call("bots.info", bot=api.call("auth.test").get("bot_id"))["bot"].get("app_id")
+    except SlackRefusal:
+        return None
+    return app
 
 
 def check_signing_secret(_: Settings) -> str:

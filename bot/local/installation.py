@@ -5,7 +5,7 @@ OTHER_TEAM_ID = "T0OUTSIDE"
 APP_ID, BOT_ID, BOT_USER, BOT_NAME = "A0LOCAL", "B0LOCAL", "U0BOT", "Countersign"
 SYSTEM_USER = "USLACKBOT"
 
-BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-local", "xapp-local", "local-signing-secret"
+BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-local", f"xapp-1-{APP_ID}-local", "local-signing-secret"
 
 SCOPES = (
     "app_mentions:read",

@@ -34,7 +34,7 @@ def test_every_kind_of_route_refuses_another_site(workspace, http, channel, ana)
     assert len(workspace.messages(channel)) == 1
 
 
-@pytest.mark.parametrize("path", ["live", "link?ticket=xapp-local"])
+@pytest.mark.parametrize("path", ["live", "link?ticket=xapp-1-A0LOCAL-local"])
 def test_sockets_refuse_another_origin(server, path):
     address = server.url.replace("http", "ws") + path
     with connect(address, origin=server.url.rstrip("/")) as welcome:

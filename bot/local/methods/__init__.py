@@ -23,6 +23,7 @@ METHODS = {
     "apps.connections.open": Method(directory.open_connection, token=APP_TOKEN),
     "auth.test": Method(directory.identity),
     "blocks.validate": Method(views.validate_blocks, token=None),
+    "bots.info": Method(directory.bot, "users:read", ("bot",)),
     "canvases.getContent": Method(files.canvas_content, "canvases:read", ("canvas_id",)),
     "chat.delete": Method(chat.delete, "chat:write", ("channel", "ts")),
     "chat.getPermalink": Method(chat.permalink, None, ("channel", "message_ts")),

@@ -2,7 +2,7 @@
 
 from bot.local import payloads
 from bot.local.errors import SlackError
-from bot.local.installation import APP_TOKEN, BOT_ID, BOT_USER, TEAM_ID, TEAM_NAME
+from bot.local.installation import APP_ID, APP_TOKEN, BOT_ID, BOT_USER, TEAM_ID, TEAM_NAME
 from bot.local.methods.arguments import page
 from bot.local.models import Json
 from bot.local.team import Team
@@ -11,6 +11,12 @@ from bot.local.team import Team
 def identity(team: Team, _: Json) -> Json:
     me = {"user": team.users[BOT_USER].handle, "user_id": BOT_USER, "bot_id": BOT_ID}
     return me | {"url": team.url, "team": TEAM_NAME, "team_id": TEAM_ID, "is_enterprise_install": False}
+
+
+def bot(_: Team, arguments: Json) -> Json:
+    if arguments["bot"] != BOT_ID:
+        raise SlackError("bot_not_found")
+    return {"bot": {"id": BOT_ID, "deleted": False, "user_id": BOT_USER, "app_id": APP_ID}}
 
 
 def open_connection(team: Team, _: Json) -> Json:
