@@ -49,5 +49,8 @@ class PolledSource(TranscriptSource, Protocol):
 
     def details(self, reference: str) -> Details: ...
 
+    def check_sign_in(self) -> None:
+        """Try the credentials alone, whether or not the room exists."""
+
     def check(self) -> str:
         """Try the credentials and each permission, and return a line on what was found."""

@@ -112,8 +112,12 @@ LINEAR = Connection(
 
 
 def for_meeting(meeting: MappedMeeting) -> Connection:
-    """Return the connection to a meeting's service, which is checked by asking for that meeting."""
-    check = partial(doctor.check_meeting, mapped=meeting)
+    """Return the connection to a meeting's service. It works even if the meeting's id is wrong."""
+
+    def check(settings: Settings) -> str:
+        meetings.source_for(settings, meeting).check_sign_in()
+        return "signed in"
+
     if meeting.room.service == "Zoom":
         variables = (
             Variable("zoom_account_id", "Account ID"),
@@ -140,3 +144,8 @@ def of_projects(settings: Settings) -> list[Connection]:
     ]
     one_each = {meeting.room.service: meeting for meeting in settings.config.meetings}
     return [*(one for one, is_needed in needed if is_needed), *map(for_meeting, one_each.values())]
+
+
+def replaceable(settings: Settings) -> list[Connection]:
+    """Return those that are needed or set. A token may be set and unused because it reaches too little."""
+    return [*of_projects(settings), *(one for one in (GITHUB, JIRA, LINEAR) if one.is_set(settings))]

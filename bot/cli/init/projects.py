@@ -157,8 +157,22 @@ def _add_meetings(_: str, project: Project) -> None:
         meeting = {"id": room.id, "channel": channel}
         if room.service == "Google Meet" and (organizer := _ask_organizer()):
             meeting["organizer"] = organizer
-        if connect(connections.for_meeting(MappedMeeting.model_validate(meeting))):
+        if _is_reached(MappedMeeting.model_validate(meeting)):
             files.add_meeting(meeting)
+
+
+def _is_reached(meeting: MappedMeeting) -> bool:
+    """Connect to the meeting's service, and return whether the meeting can be read there in the end."""
+    anew: bool | None = False
+    while anew is not None and connect(connections.for_meeting(meeting), anew=anew):
+        finding = doctor.check(str(meeting.room), partial(doctor.check_meeting, Settings.load(), meeting))
+        tell(str(finding))
+        if finding.state != "fail":
+            return True
+        anew = one_of(
+            "What now?", {"Give another id, or none": None, "Check again": False, "Give other credentials": True}
+        )
+    return False
 
 
 def _channel_for_meeting(project: Project) -> str | None:

@@ -87,6 +87,6 @@ def _next_step(events: Connection) -> Callable[[], object] | None:
 
 
 def _replace_token(events: Connection) -> None:
-    in_use = (connections.SLACK_BOT, events, *connections.of_projects(Settings.load()))
+    in_use = (connections.SLACK_BOT, events, *connections.replaceable(Settings.load()))
     steps: dict[str, Callable[[], object]] = {one.title: partial(connect, one, anew=True) for one in in_use}
     one_of("Which?", {"None": lambda: None, "Claude": _choose_claude, **steps})()

@@ -121,6 +121,9 @@ class Api:
             url = urljoin(url, answer.headers["Location"])
         raise Failure(f"{self.service} gave no safe address when asked to {purpose}. Upload it by hand.")
 
+    def check_sign_in(self) -> None:
+        self._new_token()
+
     def _is_its_own(self, url: str) -> bool:
         domain = re.escape(host(self.sign_in.url))
         return host(url) == host(self.url) or bool(re.fullmatch(rf"([a-z0-9-]+\.)*{domain}", host(url)))

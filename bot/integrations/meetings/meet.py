@@ -128,7 +128,7 @@ class Meet(RoomSource):
     def check(self) -> str:
         # A code that nobody has would list no meetings, just as one that is yet to be used.
         if not self._api.find(_Named, f"spaces/{self._room.id}", "describe a meeting"):
-            raise Failure(f"Google Meet has no meeting {self._room.id}. Check its code in countersign.toml.")
+            raise Failure(f"Google Meet has no meeting {self._room.id}. Check its code.")
         held, count = self._recent()
         title, fault = self._title(self._id_in(held[-1].reference)) if held else ("", None)
         if fault:

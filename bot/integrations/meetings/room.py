@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from agents.text.credentials import masked
+from bot.integrations.meetings.api import Api
 from bot.integrations.polled import Details, Held
 from bot.settings import MappedMeeting
 from bot.transcripts.sources import Missing
@@ -13,6 +14,8 @@ RECENT = dt.timedelta(days=30)
 
 
 class RoomSource(ABC):
+    _api: Api
+
     def __init__(self, mapped: MappedMeeting) -> None:
         self._mapped, self._room = mapped, mapped.room
 
@@ -27,6 +30,9 @@ class RoomSource(ABC):
         title, start, names = self._details(self._id_in(reference))
         people = dict.fromkeys(masked(" ".join(name.split())) for name in names if name.strip())
         return Details(masked(" ".join((self._mapped.title or title).split())), start, tuple(people))
+
+    def check_sign_in(self) -> None:
+        self._api.check_sign_in()
 
     @abstractmethod
     def _ended(self, since: dt.datetime) -> Iterable[tuple[str, dt.datetime]]:

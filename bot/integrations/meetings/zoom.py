@@ -161,7 +161,7 @@ class Zoom(RoomSource):
         path = f"past_meetings/{self._room.id}/instances"
         if not (found := self._api.find(_Instances, path, "list past meetings")):
             raise Failure(
-                f"This Zoom account has no meeting {self._room.id}. Check its id in countersign.toml: a "
+                f"This Zoom account has no meeting {self._room.id}. Check its id: a "
                 "meeting that is scheduled anew gets a new one."
             )
         return {one.uuid: one.start_time for one in found.meetings}

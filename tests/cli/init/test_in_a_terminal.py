@@ -216,6 +216,18 @@ def test_a_token_that_fails_is_replaced_only_when_asked(init, slack, env, toml):
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("installed")
+def test_a_token_that_no_project_uses_yet_can_be_replaced(init, hub, env):
+    env.write_text(f"{env.read_text()}GITHUB_TOKEN=of-other-repositories\n")
+    terminal = init(GITHUB_API_URL=hub.url)
+    terminal.choose("What next?", "Replace a token")
+    terminal.choose("Which?", "GitHub")
+    terminal.answer("Token:", hub.token)
+    terminal.shows("What next?")
+    assert dotenv_values(env)["GITHUB_TOKEN"] == hub.token
+
+
+@pytest.mark.long
 def test_a_tracked_file_gets_no_token(init, env):
     env.touch()
     for command in (["init", "-q"], ["add", "-f", ".env"]):
@@ -239,7 +251,7 @@ def test_http_mode_takes_the_signing_secret_and_needs_no_key_or_project(init, sl
 
 @pytest.mark.long
 @pytest.mark.usefixtures("installed")
-def test_meetings_are_mapped_to_a_projects_channels(init, slack, env, toml):
+def test_meetings_are_mapped_to_channels_and_a_mistyped_id_costs_no_credentials(init, slack, env, toml):
     design, start = slack.workspace.add_channel("design"), dt.datetime.now(dt.UTC) - dt.timedelta(hours=3)
     with Zoom() as zoom, Meet(service_account=True) as meet:
         zoom.hold(ZOOM_ID, "Weekly sync", start)
@@ -251,7 +263,7 @@ def test_meetings_are_mapped_to_a_projects_channels(init, slack, env, toml):
         terminal.answer("Name approvers instead?")
         terminal.answer("Add GitHub repositories")
         terminal.choose("Where do approved tickets go?", "Nowhere")
-        terminal.answer("join link", f"https://acme.zoom.us/j/{ZOOM_ID}?pwd=passcode")
+        terminal.answer("join link", "81234567809")
         terminal.answer("Channel for its transcripts", "product")
         terminal.answer("Account ID:", zoom.account)
         terminal.answer("Client ID:", zoom.client)
@@ -260,6 +272,10 @@ def test_meetings_are_mapped_to_a_projects_channels(init, slack, env, toml):
         terminal.answer(f"Account ID: {zoom.account}")
         terminal.answer(f"Client ID: {zoom.client}")
         terminal.answer("Client Secret:", zoom.secret)
+        terminal.shows("has no meeting 81234567809")
+        terminal.choose("What now?", "Give another id")
+        terminal.answer("join link", f"https://acme.zoom.us/j/{ZOOM_ID}?pwd=passcode")
+        terminal.answer("Channel for its transcripts", "product")
         terminal.shows("Weekly sync")
         terminal.answer("join link", "812 3456 7890")
         terminal.shows("already goes to a channel")
