@@ -67,7 +67,10 @@ def test_swapped_tokens_are_each_named_with_where_to_find_the_right_one(failures
 
 
 def test_tokens_of_two_apps_are_refused_as_the_bot_would_hear_nothing(failures):
-    assert "app A0OTHER, but SLACK_BOT_TOKEN for A0LOCAL" in failures(slack_app_token="xapp-1-A0OTHER-1-a")["SLACK_APP_TOKEN"]
+    assert (
+        "app A0OTHER, but SLACK_BOT_TOKEN for A0LOCAL"
+        in failures(slack_app_token="xapp-1-A0OTHER-1-a")["SLACK_APP_TOKEN"]
+    )
 
 
 def test_a_missing_scope_is_named_with_its_use(failures, slack):

@@ -170,7 +170,8 @@ def _is_reached(meeting: MappedMeeting) -> bool:
         if finding.state != "fail":
             return True
         anew = one_of(
-            "What now?", {"Give another id, or none": None, "Check again": False, "Give other credentials": True}
+            "What now?",
+            {"Give another id, or none": None, "Check again": False, "Give other credentials": True},
         )
     return False
 
