@@ -131,6 +131,8 @@ class _Bedrock(Provider):
 
         if isinstance(error, ParserError):
             return broken_off(self.advice)
+        if _is_outage_at_aws(error):
+            return ApiError("AWS's sign-in failed", TRY_LATER, Unavailable)
         # The SDK raises RuntimeError when it finds no credentials.
         if isinstance(error, BotoCoreError | ClientError | RuntimeError):
             return ApiError("No working AWS credentials were found", self.advice.renew)
@@ -187,6 +189,18 @@ def provider_for(access: Access) -> Provider:
     """Raise Failure if a variable or an extra is missing."""
     kinds = {"anthropic": _Anthropic, "bedrock": _Bedrock, "vertex": _Vertex}
     return kinds[access.countersign_claude_provider](access)
+
+
+def _is_outage_at_aws(error: Exception) -> bool:
+    """Return whether a role's credentials, which expire within hours, could not be renewed just now."""
+    from botocore.exceptions import ClientError, CredentialRetrievalError
+
+    if isinstance(error, ClientError):
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        return bool(
+            status >= 500 or status == 429 or error.response.get("Error", {}).get("Code") == "Throttling"
+        )
+    return isinstance(error, CredentialRetrievalError) and error.kwargs["provider"] == "container-role"
 
 
 def _from_file(path: str) -> Credentials:

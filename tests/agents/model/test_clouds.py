@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from botocore import exceptions as aws
 
 from agents.base import Failure, Unavailable
 from agents.model.errors import TooLong
@@ -110,6 +111,42 @@ def test_bedrocks_ids_stay_in_the_regions_area_unless_one_is_named(settings, reg
     models = settings.model_copy(update=changes | {"config": Config(models={"quick": named})}).models
     assert (models["standard"], models["quick"]) == (f"{area}.anthropic.claude-sonnet-5-6", named)
     assert Config(models=models).models == models, "each has a price"
+
+
+def test_a_model_whose_bedrock_id_has_no_price_is_refused_at_the_start(bedrock, settings):
+    with pytest.raises(BadSettings, match=r"eu\.anthropic\.claude-haiku-4-5.*\[models\]"):
+        claude_for(bedrock.connect(settings, config=Config(models={"quick": "claude-haiku-4-5"})))
+    full = Config(models={"quick": "eu.anthropic.claude-haiku-4-5-20251001-v1:0"})
+    assert claude_for(bedrock.connect(settings, config=full))
+
+
+def from_sts(status, code):
+    return aws.ClientError(
+        {"Error": {"Code": code}, "ResponseMetadata": {"HTTPStatusCode": status}}, "Assume"
+    )
+
+
+@pytest.mark.parametrize(
+    ("error", "kind"),
+    [
+        (aws.EndpointConnectionError(endpoint_url="sts"), Unavailable),
+        (aws.ReadTimeoutError(endpoint_url="sts"), Unavailable),
+        (aws.CredentialRetrievalError(provider="container-role", error_msg="No answer."), Unavailable),
+        (from_sts(503, "ServiceUnavailable"), Unavailable),
+        (from_sts(400, "Throttling"), Unavailable),
+        (from_sts(403, "AccessDenied"), Failure),
+        (aws.CredentialRetrievalError(provider="custom-process", error_msg="Not found."), Failure),
+    ],
+)
+def test_an_outage_of_aws_sign_in_passes_and_a_refusal_lasts(bedrock, through, monkeypatch, error, kind):
+    def sign(*_):
+        raise error
+
+    # A role is found by a search of the machine, which no test may start.
+    monkeypatch.setattr("botocore.auth.SigV4Auth.add_auth", sign)
+    with pytest.raises(Failure) as raised:
+        through(bedrock, **SIGNED).ask()
+    assert type(raised.value) is kind
 
 
 def test_a_regional_profile_is_charged_at_its_own_price(bedrock, through):
