@@ -151,9 +151,15 @@ def _written(said: str, month_first: bool) -> _Date | None:
 
 
 def _day(said: str, today: dt.date) -> dt.date | None:
+    if said in WEEKDAYS:
+        return _first_after(today, said)
     if re.fullmatch(_SPOKEN, said):
         return deadline(said, today)
     return _only(date.near(today) for order in (True, False) if (date := _written(said, order)))
+
+
+def _first_after(day: dt.date, weekday: str) -> dt.date:
+    return day + ((WEEKDAYS.index(weekday) - day.weekday()) % 7 or 7) * DAY
 
 
 def _named(said: str, today: dt.date) -> Period | None:
@@ -206,7 +212,7 @@ def _range(start: str, joint: str | None, end: str, today: dt.date, month_first:
         if named and not closing.year and named - first > LONGEST_RANGE:
             return None
     elif end in WEEKDAYS:
-        named = deadline(end, first)
+        named = _first_after(first, end)
     else:
         back = back_on(f"{'until' if returning else 'through'} {end}", today)
         return (first, back) if back and back > first and not _length(end.removeprefix("in ")) else None
@@ -220,7 +226,7 @@ def _start(
         last = closing.near(today) if closing and closing.year and not opening.year else None
         return opening.first_since(last - YEAR + DAY) if last else opening.near(today)
     if start in WEEKDAYS and re.fullmatch(f"{WEEKDAY} next week", end) and (last := deadline(end, today)):
-        return deadline(start, last - WEEK - DAY)
+        return _first_after(last - WEEK - DAY, start)
     if start == WEEKDAYS[today.weekday()]:
         return None  # That is today to some people, and next week's to others.
     period = _named(start, today)

@@ -47,7 +47,7 @@ class Deadline(BaseModel, frozen=True):
         """Return the day meant if this was said on the given one. None if that is in doubt, or has passed."""
         if abs(self.count) > LARGEST_COUNT or self.year > held.year + MOST_YEARS_AHEAD:
             return None
-        if not (start := self._start(held)) or start < held:
+        if not (start := self._start(held)) or start < held or not self._is_in_its_period(start, held):
             return None
         day = self._counted_from(start)
         return day if day and day >= held and (self._is(start) or self._is(day)) else None
@@ -57,6 +57,19 @@ class Deadline(BaseModel, frozen=True):
         named = (self.weekday, self.day, self.month, self.year)
         actual = (WEEKDAYS[date.weekday()], date.day, date.month, date.year)
         return all(not said or said == true for said, true in zip(named, actual, strict=True))
+
+    def _is_in_its_period(self, start: dt.date, held: dt.date) -> bool:
+        """Return whether the day is in the week, month or year that `which` speaks of."""
+        ahead = self.which.startswith("next")
+        if self.which.endswith("week"):
+            return start - start.weekday() * DAY == held - held.weekday() * DAY + ahead * WEEK
+        if self.which.endswith("month"):
+            return _month_end(start, 0) == _month_end(held, ahead)
+        if ahead and self.month and not self.weekday:
+            return start.year > held.year
+        if ahead and self.start in ("today", "date") and not self.weekday:
+            return start > _month_end(held, 0)
+        return True
 
     def _start(self, held: dt.date) -> dt.date | None:
         ahead = self.which.startswith("next")
@@ -84,8 +97,7 @@ class Deadline(BaseModel, frozen=True):
         first = held + (number - held.weekday()) % 7 * DAY
         match self.which:
             case "" if first == held:
-                # Whoever means today says so, but "Wednesday at five" may well be this afternoon.
-                return None if self.time or self.count else held + WEEK
+                return None  # That is today to some people, and next week's to others.
             case "" | "this":
                 return first
             case "next" if number > held.weekday():
@@ -110,7 +122,8 @@ class Deadline(BaseModel, frozen=True):
     def _counted_from(self, day: dt.date) -> dt.date | None:
         if self.unit == "months":
             month = _month_end(day, self.count)
-            return valid_date(month.year, month.month, day.day)
+            at_end = self.start in ("end of month", "end of quarter", "end of year")
+            return month if at_end else valid_date(month.year, month.month, day.day)
         if self.unit != "business days":
             return day + self.count * (WEEK if self.unit == "weeks" else DAY)
         step = DAY if self.count > 0 else -DAY

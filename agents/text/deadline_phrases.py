@@ -11,7 +11,8 @@ MOST_WORDS = 10
 
 DOUBT = (
     r"\b(?:or|not|never|cannot|if|unless|provided|assuming|once|when|after|since|between|earliest"
-    r"|maybe|probably|hopefully|around|about|roughly|every|last)\b|n['’]t\b|(?:day|th|\d|\b)ish\b"
+    r"|maybe|probably|hopefully|around|about|roughly|every|last|half|couple|few|early|mid|late|starting)\b"
+    r"|n['’]t\b|(?:day|th|\d|\b)ish\b"
 )
 """Words with which a day that is named may not be the deadline."""
 
@@ -66,15 +67,25 @@ _SPELLINGS = {
     r"\beoy\b": "end year",
     r"\s+": " ",
     r"\blast day\b": "end",
+    r"\bnext (?=(?:business|working) day\b)": "in 1 ",
     r"\bfrom now\b": "from today",
     r"\bthis (?=morning|afternoon|evening)": "today ",
 }
 
-_OPENS = rf"(?i){_BY}\b|(?:on|in|within|due|this|next|today|tonight|tomorrow|the day)\b|.* (?:from|{_BY})\b"
-_CHANGES_WHAT_FOLLOWS = rf"(?i){DOUBT}|\b(?:from|for|of|than|to|and|like|early|mid|late)\b"
-_TELLS_OF_THE_PAST = r"(?i)\b(?:what|which|who|i|we|they|he|she|was|were)\b|\w\wed\W*$"
-_ENDS_A_PHRASE = r"(?i)\W*$|\s*[,;]|\s+(?:and|so|then|to|with|for|because)\b"
-_NAMES_A_TIME = rf"(?i)\b(?:{_WEEKDAY}|{MONTH}|today|tomorrow|(?:day|week|month)s?|\d+(?:st|nd|rd|th))\b"
+_OPENS = (
+    rf"(?i)(?:{_BY}|on|in|within|due|this|next|today|tonight|tomorrow|the day|first thing|{_END_OF_DAY}"
+    rf"|(?:at )?(?:the )?end of|.* (?:from|{_BY}))\b"
+)
+_CHANGES_WHAT_FOLLOWS = rf"(?i){DOUBT}|\b(?:from|for|of|than|to|and|like|the)\b"
+_OPENS_ANOTHER_CLAUSE = r"(?i)\b(?:what|which|who|i|we|they|he|she|is|are|was|were)\b|\w\wed\W*$"
+_OPENS_A_CONDITION = r"(?i)\b(?:if|unless|when|once|whether)\b"
+_ENDS_IN_A_TOPIC = (
+    r"\b(?!\w+ (?:it|this|that|them|you|him|her|us|me)\W*$)"
+    r"(?:(?:about|for|from|of|after|that|which) (?:\S+ ){1,3}|to [a-z]+ |\w+ing )$"
+)
+"""Words to which "on Friday" may belong, as in "about the outage" and "to expire"."""
+_ENDS_A_PHRASE = r"(?:, (?:ok|okay|thanks|[A-Z]\w+))?\W*$|[,;]?\s+(?i:and|so|then|to|with|for|because) \D"
+NAMES_A_TIME = rf"(?i)\b(?:{_WEEKDAY}|{MONTH}|today|tomorrow|(?:day|week|month)s?|\d+(?:st|nd|rd|th))\b"
 
 
 def parse(words: str) -> Deadline | None:
@@ -110,8 +121,9 @@ def deadline_in(sentence: str) -> str | None:
         before, after = sentence[: first.start()], sentence[first.start() + len(phrase) :]
         if _belongs_to(before, first[0].casefold()):
             return None
-        goes_on = re.search(f"{_NAMES_A_TIME}|{DOUBT}", in_digits(after))
-        return phrase if re.match(_ENDS_A_PHRASE, after) and not goes_on else (phrase + after).rstrip(".!? ")
+        rest = in_digits(after)
+        ended = re.match(_ENDS_A_PHRASE, rest) and not re.search(f"{NAMES_A_TIME}|{DOUBT}", rest)
+        return phrase if ended else (phrase + after).rstrip(".!? ")
     return None
 
 
@@ -120,8 +132,10 @@ def _belongs_to(before: str, opening: str) -> bool:
     last = in_digits("".join(before.split()[-1:]))
     return bool(
         re.search(_CHANGES_WHAT_FOLLOWS, last)
-        or (opening != "by" and re.match(rf"{_NAMES_A_TIME}|\d", last))
-        or (opening in ("on", "this", "today") and re.search(_TELLS_OF_THE_PAST, before))
+        or (opening != "by" and re.match(rf"{NAMES_A_TIME}|\d", last))
+        or re.search(_OPENS_A_CONDITION, before)
+        or (opening in ("on", "in", "at", "next", "due") and re.search(_ENDS_IN_A_TOPIC, before))
+        or (opening in ("on", "this", "today", "until") and re.search(_OPENS_ANOTHER_CLAUSE, before))
     )
 
 

@@ -5,10 +5,12 @@ import datetime as dt
 import re
 import unicodedata
 
-from agents.text.dates import WEEKDAY
+from agents.text.dates import MONTH, WEEKDAY
 from agents.text.deadline_form import Deadline
-from agents.text.deadline_phrases import DOUBT, parse
+from agents.text.deadline_phrases import DOUBT, NAMES_A_TIME, parse
 from agents.text.numbers import in_digits
+
+_WHOLE_MONTH = rf"(?:(?:by|before|until|in) )?{MONTH},?(?: 20 ?\d\d)?\W*"
 
 
 def deadline(words: str, held: dt.date, form: Deadline | None = None) -> dt.date | None:
@@ -24,16 +26,19 @@ def deadline(words: str, held: dt.date, form: Deadline | None = None) -> dt.date
 
 def _fits(form: Deadline, words: str) -> bool:
     """Return whether a model's form agrees with all that code can read of the words."""
-    said = _plain(words)
-    if re.search(DOUBT, said):
+    english = bool(re.search(NAMES_A_TIME, in_digits(words)))
+    said = _plain(words, english)
+    if re.search(DOUBT, said) or re.fullmatch(_WHOLE_MONTH, said):
         return False
-    said = said.replace(_plain(form.time), " ", 1)
+    said = said.replace(_plain(form.time, english), " ", 1)
     months = {
         number for number in range(1, 13) if re.search(rf"\b{calendar.month_name[number].lower()}\b", said)
     }
+    periods = () if form.count else re.findall(r"\b(week|month)s?\b", said)
     return (
         set(re.findall(WEEKDAY, said)) <= {form.weekday}
         and months <= {form.month}
+        and all(period in f"{form.start} {form.which}".split() for period in periods)
         and (
             not re.search(r"\bnext\b", said) or form.which.startswith("next") or bool(form.day or form.count)
         )
@@ -55,5 +60,7 @@ def _has_the_numbers(form: Deadline, said: str) -> bool:
     )
 
 
-def _plain(words: str) -> str:
-    return in_digits(unicodedata.normalize("NFKC", words)).casefold()
+def _plain(words: str, english: bool) -> str:
+    """Normalise words. Only in English are numbers spelled out: the Polish "ten" means this."""
+    said = unicodedata.normalize("NFKC", words).casefold()
+    return in_digits(said) if english else said

@@ -182,12 +182,10 @@ def test_by_friday_counts_from_the_date_in_the_file_then_its_name_then_the_comme
     assert (result.items[0].due, result.date_assumed) == (friday, False)
 
 
-def test_with_no_date_anywhere_by_friday_counts_from_an_assumed_one(route):
-    route.actions = [action("Write the migration.", 3, due="by Friday")]
-    result = route.hold(EXPORTS, name="sync.vtt")
-    due = result.items[0].due
-    assert result.date_assumed
-    assert (f"{due:%A}", 0 < (due - result.date).days <= 7) == ("Friday", True)
+def test_with_no_date_anywhere_a_deadline_counts_from_an_assumed_one(route):
+    route.actions = [action("Write it.", 1, due="tomorrow")]
+    result = route.hold(spoken("Bo Lind: I'll write it tomorrow."), name="sync.vtt")
+    assert (result.items[0].due, result.date_assumed) == (result.date + dt.timedelta(1), True)
 
 
 def test_the_comment_and_glossary_reach_every_agent_outside_the_transcript(route):

@@ -48,6 +48,18 @@ def test_each_phrase_gives_its_day_or_none(held):
         ("le 12 octobre", Deadline(start="date", month=10, day=12, year=2027)),
         ("en 3 días", Deadline(start="today", count=2)),
         ("bis Freitag", Deadline(start="weekday", weekday="friday", day=23)),
+        ("by March twenty twenty-seven", Deadline(start="date", month=3, day=20, year=2027)),
+        ("by November", Deadline(start="end of month", month=11)),
+        ("mid November", Deadline(start="date", month=11, day=15)),
+        ("early next week", Deadline(start="end of week", which="next")),
+        ("in a week and a half", Deadline(start="today", count=1, unit="weeks")),
+        ("in a couple of days", Deadline(start="today", count=2)),
+        ("the week of January 11", Deadline(start="date", month=1, day=11)),
+        ("Thursday week", Deadline(start="weekday", weekday="thursday")),
+        ("nächste Woche", Deadline(start="today", which="next week")),
+        ("Ende nächster Woche", Deadline(start="end of month", which="next week")),
+        ("来月の20日", Deadline(start="date", day=20, which="next")),
+        ("明年11月10号", Deadline(start="date", month=11, day=10, which="next")),
     ],
 )
 def test_a_models_form_that_the_words_do_not_bear_out_gives_no_date(words, form):
@@ -70,10 +82,9 @@ def test_no_form_raises_or_gives_a_day_that_has_passed(held, form):
 
 
 @given(DAYS, st.sampled_from(WEEKDAYS))
-def test_by_a_weekday_is_the_next_such_day(held, weekday):
-    day = deadline(f"by {weekday}", held)
-    assert WEEKDAYS[day.weekday()] == weekday
-    assert 1 <= (day - held).days <= 7
+def test_by_a_weekday_is_the_next_such_day_unless_it_is_said_on_one(held, weekday):
+    coming = {WEEKDAYS[(day := held + dt.timedelta(n)).weekday()]: day for n in range(1, 7)}
+    assert deadline(f"by {weekday}", held) == coming.get(weekday)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +95,28 @@ def test_by_a_weekday_is_the_next_such_day(held, weekday):
         ("it to Bo two weeks from today.", "two weeks from today", True),
         ("it a week before November 10 so Bo has it.", "a week before November 10", True),
         ("it by the end of the quarter.", "by the end of the quarter", True),
+        ("it at the end of next week.", "at the end of next week", True),
+        ("it COB Friday.", "COB Friday", True),
+        ("it first thing Monday.", "first thing Monday", True),
+        ("it by Friday, Bo?", "by Friday", True),
+        ("a note about the outage by Friday.", "by Friday", True),
+        ("a note about it on Monday.", "on Monday", True),
+        ("it to you on Monday.", "on Monday", True),
+        ("it in a week and a half.", "in a week and a half", False),
+        ("it by October 20 to 22.", "by October 20 to 22", False),
+        ("it by Friday, next sprint.", "by Friday, next sprint", False),
+        ("it by Friday, no, scratch that.", "by Friday, no, scratch that", False),
+        ("it by Friday, pending legal.", "by Friday, pending legal", False),
+        ("it half a week from now.", None, False),
+        ("it, and Bo is out until Friday.", None, False),
+        ("the certificate expiring in two weeks.", None, False),
+        ("it starting next week.", None, False),
+        ("it if it ships by Friday.", None, False),
+        ("it when Bo is back on Monday.", None, False),
+        ("the certificate that expires on October 30.", None, False),
+        ("the token to expire in 30 days.", None, False),
+        ("a note about the outage on Monday.", None, False),
+        ("the figures from the end of the month.", None, False),
         ("it by Friday or Monday.", "by Friday or Monday", False),
         ("it by Friday, if legal signs.", "by Friday, if legal signs", False),
         ("it on Friday the week of the launch.", "on Friday the week of the launch", False),

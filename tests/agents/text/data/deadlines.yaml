@@ -20,7 +20,9 @@
   Monday morning: 2026-10-19
   this Monday: 2026-10-19
   this coming Tuesday: 2026-10-20
-  by Wednesday: 2026-10-21
+  by Wednesday: null
+  a month after the end of November: 2026-12-31
+  by the next business day: 2026-10-15
   this Wednesday: 2026-10-14
   next Monday: 2026-10-19
   next Wednesday: 2026-10-21
@@ -133,6 +135,8 @@
   até quinta-feira, dia 16: [null, {start: date, day: 16, weekday: thursday}]
   entro due settimane: [2026-10-28, {start: today, count: 2, unit: weeks}]
   do końca tygodnia: [2026-10-16, {start: end of week}]
+  w ten piątek: [2026-10-16, {start: weekday, weekday: friday, which: this}]
+  明年2月10号: [2027-02-10, {start: date, day: 10, month: 2, which: next}]
   за неделю до 10 ноября: [2026-11-03, {start: date, day: 10, month: 11, count: -1, unit: weeks}]
   来週の金曜日までに: [2026-10-23, {start: weekday, weekday: friday, which: next week}]
   １１月５日まで: [2026-11-05, {start: date, day: 5, month: 11}]
