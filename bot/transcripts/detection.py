@@ -128,7 +128,7 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
     if parsed.certain and not markup.has_code_block(rows):
         return parsed.notes or is_speech(said)
     if not turns:
-        return not markup.has_code_block(rows) and _is_recorded(said) and len(said) > 2
+        return not markup.has_code_block(rows) and _is_recorded(said) and (len(said) > 2 or bool(said[0].end))
     if _is_faq(turns) or _is_form(turns):
         return False
     speakers = {turn.speaker or "" for turn in turns}
@@ -161,14 +161,18 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
 
 def may_be_meeting(parsed: ParsedFile | None, rows: Sequence[str]) -> bool:
     """Return whether a file that is not plainly a meeting is worth a question to its uploader."""
-    if _are_notes(rows) or (is_monologue(rows) and sum(map(count_words, rows[:200])) > 15):
+    if _are_notes(rows) or (not parsed and is_monologue(rows) and sum(map(count_words, rows[:200])) > 15):
         return True
     turns = [turn for turn in parsed.turns if turn.speaker and any(turn.rows)] if parsed else []
     if len(turns) < 2 or _mostly_things(turns) or _is_form(turns) or markup.has_code_block(rows):
         return False
     if _is_faq(turns):
-        # An interview has the same shape, but no title above pairs of rows.
-        return not markup.is_heading(rows[0]) and "" not in rows[2:]
+        # An interview has the same shape, but names, and no blank row after each pair.
+        return (
+            not markup.is_heading(rows[0])
+            and len(turns[0].speaker or "") > 1
+            and rows.count("") not in (len(turns) // 2 - 1, len(turns) // 2)
+        )
     filled = sum(map(bool, rows))
     people = sum(not (turn.speaker or "").islower() for turn in turns) > len(turns) / 2
     plain = filled <= 2 * len(turns) + 8 and not any(map(_VERSION.search, rows[:5]))

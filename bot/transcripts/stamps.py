@@ -22,6 +22,7 @@ _DECIMAL = r"\d{1,5}\.\d{1,3}"
 _SPELLED = r"(?:\d\d? [^\W\d]{1,12} ?){1,3}"
 _UNITS = (
     rf"(?:\d\d?(?:h ?|時間))?\d\d?(?:m ?|分)\d\d?[s秒]|\d\d?h\d\dm?|(?:{_DECIMAL}|(?<=[\[(])\d{{1,5}}) ?s\b"
+    r"|(?<=[\[(])\d{1,8} ?ms\b"
     r"|(?:\d\d? hours? )?\d\d? (?:minutes?(?: \d\d? seconds?)?|seconds?)$"
 )
 _HALF = r" ?[ap]\.? ?m\b\.?"
@@ -77,6 +78,8 @@ def _seconds(written: str) -> float:
     parts = re.split(r"[:;]", written.replace(".", ":") if written.count(".") == 2 else written)
     if len(parts) > 1:
         return times.seconds(":".join(parts[:3])) or 0  # A fourth part counts a video's frames.
+    if written.lower().endswith("ms"):
+        return int(written[:-2]) / 1000
     amounts = _AMOUNT.findall(written)
     if len(amounts) == 2 and not amounts[1][1]:  # 9h05
         amounts[1] = (amounts[1][0], "m")

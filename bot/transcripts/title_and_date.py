@@ -13,7 +13,9 @@ from bot.transcripts.text import TRANSCRIPT, ends_sentence, names_a_tool
 _MONTH = r"(?P<month>[^\W\d_]{3,12})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}[.,]? |(?P<weekday>[^\W\d]{2,12})\.? (?=\d\d? ))?"
+_WEEKDAY = (
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}[.,]? |(?P<weekday>[^\W\d]{2,12})\.?,? (?=\d\d?\.? ))?"
+)
 _OF = r"(?:(?:of|de) )?"
 # A date counts where it stands apart, as in "Sync – 5 Jan 2026", and not in "Launch by 5 Jan 2026".
 _APART = r"(?:^|[-–—|,(·•] ?|(?<=\w) (?:on |(?=\d{4}-\d\d-\d\d$)))"
@@ -121,7 +123,7 @@ def _rows(header: Sequence[str]) -> list[str]:
 def _dates_in(row: str) -> Iterator[tuple[re.Match[str], int]]:
     """Yield each date with its month, which is 0 if the two numbers could be either."""
     for form in _DATES:
-        if (match := form.search(row)) and (not match["weekday"] or _is_weekday(match["weekday"])):
+        if (match := form.search(row)) and (not match["weekday"] or is_weekday(match["weekday"])):
             written = match.groupdict().get("month") or "0"
             if written.isdecimal():
                 yield match, int(written)
@@ -137,7 +139,7 @@ def _month(word: str, anywhere: bool) -> int | None:
     return english or (_calendar_words()[0].get(word) if anywhere else None)
 
 
-def _is_weekday(word: str) -> bool:
+def is_weekday(word: str) -> bool:
     return word.casefold() in _calendar_words()[1]
 
 

@@ -71,7 +71,7 @@ def _score(template: str, rows: Sequence[Row]) -> float:
 
 def _sureness(head: Head, comes_back: bool) -> float:
     name = names.sender(head.name or "")
-    return (1 if names.looks_like_name(name) else 0.6) * (1 if comes_back else 0.5)
+    return (1 if names.looks_like_name(name) else 0.6) * (1 if comes_back else 0.4)
 
 
 def _variations(best: str, suggested: Sequence[str]) -> list[str]:
@@ -89,6 +89,8 @@ def _suggestions(rows: Sequence[Row]) -> Iterator[str]:
     shapes = [list(dict.fromkeys(_shapes(row.masked))) for row in rows]
     for at, options in enumerate(shapes):
         yield from (shape for shape in options if "{name}" in shape and shape[0] != ":")
+        if _has_a_role(rows[at : at + 4], shapes[at : at + 3]):
+            yield "{name}\n{any}\n{time}"
         for height in (2, 3):
             for stack in product(*shapes[at : at + height]):
                 template = "\n".join(stack)
@@ -100,12 +102,21 @@ def _suggestions(rows: Sequence[Row]) -> Iterator[str]:
                     yield template.replace(" {words}", "")
 
 
+def _has_a_role(rows: Sequence[Row], shapes: Sequence[Sequence[str]]) -> bool:
+    """Return whether a block has a full name, a role or company, a time and then words, each on its row."""
+    fields = zip(("{name}", "{name}", "{time}"), shapes, strict=False)
+    block = [row.apart for row in rows] == [True, False, False, False]
+    return block and " " in rows[0].text and all(field in options for field, options in fields)
+
+
 def _shapes(row: str) -> Iterator[str]:
     """Yield the templates for one masked row."""
     lead = _LEAD.match(row)
-    row = _ASIDE.sub("", row[lead.end() if lead else 0 :].partition(" {#")[0])
-    row = row.rstrip("-= ") if row.endswith(("--", "==")) else row
-    for variant in dict.fromkeys((row, _AFFILIATION.sub("", row[:200], count=1) + row[200:])):
+    whole = row[lead.end() if lead else 0 :].partition(" {#")[0]
+    whole = whole.rstrip("-= ") if whole.endswith(("--", "==")) else whole
+    row = _ASIDE.sub("", whole)
+    tagged = [whole] if "\1" in whole[:60] else []
+    for variant in dict.fromkeys((row, *tagged, _AFFILIATION.sub("", row[:200], count=1) + row[200:])):
         parts = [part for part in _BREAK.split(variant[:300]) if part.strip(" ") or len(part) > 1]
         yield from _openings(parts, "", complete=len(variant) <= 300)
     yield from _endings([part for part in _BREAK.split(row[-120:]) if part], row)
@@ -138,7 +149,12 @@ def _openings(parts: Sequence[str], template: str, complete: bool) -> Iterator[s
             yield from _openings(rest, f"{template}{gap}{{name}}", complete)
         if "{time}" in template and len(words := text.split(maxsplit=2)) > 2 and words[1][0].isupper():
             yield f"{_tidy(template)} {{name}} {{words}}"
-    if text.isdecimal() or (text in parts[2:3] and not template):
+    bracketed = "{name}" in template and "{time}" in template and template.rstrip().endswith(("[", "("))
+    if (
+        (bracketed and not text.startswith("to "))
+        or text.isdecimal()
+        or (text in parts[2:3] and not template)
+    ):
         yield from _openings(rest, f"{template}{gap}{{any}}", complete)
     elif (
         len(text) < 16
@@ -156,8 +172,11 @@ def _with_words(template: str, words: str) -> Iterator[str]:
     opened = template[len(head) :].strip()
     if not head.endswith("{name}") or (template.endswith("  ") and words[0] != "\1"):
         ending = re.search(r" ?[\[(]\x01\x02*+[\])]$| [-–—|@] \x01\x02*+$", words[-60:])
+        column = re.search(r"( \| |\t)[^|\t]{1,20}$", words[-60:])
         opening = _tidy(head + "\t" * head.endswith("{name}"))
         yield opening + " " * (not opening.endswith("\t")) + "{words}"
+        if column and words[0] != "\1" and column[1].strip(" ") in head:
+            yield f"{opening} {{words}}{column[1]}{{any}}"
         if ending and "{time}" not in head:
             yield f"{opening} {{words}}{re.sub(stamps.MASK, '{time}', ending[0])}"
     elif opened in _QUOTES:

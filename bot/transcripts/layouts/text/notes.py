@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from bot.transcripts import detection, markup, names
+from bot.transcripts import detection, markup, names, talk, title_and_date
+from bot.transcripts.layouts.text import sections
 from bot.transcripts.layouts.text.habits import Habits
-from bot.transcripts.text import TRANSCRIPT, ends_sentence
+from bot.transcripts.layouts.text.templates import Head
+from bot.transcripts.text import TRANSCRIPT, ends_sentence, names_a_tool
 from bot.transcripts.turns import Kind, ParsedFile, Turn
 
 _WRAPS_AT = 55  # A shorter row ended by choice.
@@ -34,55 +36,83 @@ def _small_print(rows: Sequence[str]) -> int:
     return end
 
 
-def are_typed(habits: Habits, first: int, last: int) -> bool:
+def are_typed(habits: Habits, span: range) -> bool:
     """Return whether someone typed these turns as minutes, so that what surrounds them counts too."""
-    rows = habits.rows
-    if habits.bulleted or any(_is_loose_entry(habits, at) for at in range(first, last)):
+    if not could_be_typed(habits):
+        return False
+    if habits.bulleted or any(_is_loose_entry(habits, at) for at in span):
         return True
-    above, below = (
-        [at for at in part if habits.is_heading(at)] for part in (range(first), range(last, len(rows)))
-    )
-    if any(habits.is_summary(at) and not habits.lists_outcomes(at) for at in above + below):
+    above, below = range(span.start), range(span.stop, len(habits.rows))
+    # A tool keeps its summary and its tasks together, on one side of the speech.
+    for side in (above, span, below):
+        summed_up = habits.punctuated and any(_opens_prose(habits, at) for at in side)
+        if any(sections.opens_outcomes(habits, at) for at in side) and not summed_up:
+            return True
+    if any(sections.opens_summary(habits, at) for at in (*above, *below)):
         return not habits.punctuated
-    if any(map(habits.lists_outcomes, above + below)):
-        return True
     # A tool writes its summary in whole sentences.
-    entries = [row.text for row in rows[last:] if markup.is_bullet(row.text)]
-    return bool(entries) and not (habits.punctuated and any(ends_sentence(row.text) for row in rows[last:]))
+    return any(map(habits.is_bullet, below)) and not (
+        habits.punctuated and any(map(habits.is_finished, below))
+    )
+
+
+def _opens_prose(habits: Habits, at: int) -> bool:
+    """Return whether a summary begins here. In another language, that is one word above a sentence."""
+    if sections.opens_summary(habits, at):
+        return True
+    title, below = markup.bare(habits.rows[at].text), at + 1
+    sentence = below < len(habits.rows) and habits.is_finished(below) and not habits.is_bullet(below)
+    is_title = title.isalpha() and not sections.opens_outcomes(habits, at) and not talk.is_talk(title)
+    return is_title and sentence and below not in habits.heads and at < next(iter(habits.heads))
+
+
+def could_be_typed(habits: Habits) -> bool:
+    """Return whether the turns lack a tool's marks. A minute taker's only times are such as "10:05"."""
+    if habits.markers or all(map(names.is_numbered, habits.speakers)):
+        return False
+    stamp = next((head.stamp for head in habits.heads.values() if head.stamp), None)
+    if not (habits.timed and stamp):
+        return True
+    return not habits.words_below and (stamp.of_day or (stamp.short and stamp.start >= 6 * 60))
 
 
 def _is_loose_entry(habits: Habits, at: int) -> bool:
-    """Return whether a row begins a list that no speaker introduced."""
-    if at in habits.heads or not markup.is_bullet(habits.rows[at].text) or habits.words_below or habits.timed:
+    """Return whether a row among the turns is the minute taker's own: a list or a topic's closing remark."""
+    if at in habits.heads or habits.words_below or habits.timed:
         return False
-    above = habits.rows[at - 1].text
-    return (at - 1 in habits.heads and not above.endswith((":", "**"))) or (
-        habits.is_heading(at - 1) and not habits.is_summary(at - 1)
-    )
+    if not habits.is_bullet(at):
+        closes = at + 1 < len(habits.rows) and markup.is_heading(habits.rows[at + 1].text)
+        return closes and habits.rows[at].apart and not habits.spaced and habits.is_finished(at)
+    if at - 1 in habits.heads:
+        return not habits.rows[at - 1].text.endswith((":", "**"))
+    return sections.is_heading(habits, at - 1) and not sections.opens_summary(habits, at - 1)
 
 
 def attendees(habits: Habits, first: int) -> str:
-    """Return the header's row that names most of the speakers, if it has one."""
+    """Return the header's row that lists most of the speakers, if it has one."""
     labels = list(habits.speakers)[:50]
-    rows = (row.text.casefold() for row in habits.rows[:first][:20] if re.search("[,、&@]| and ", row.text))
-    return next((row for row in rows if sum(name in row for name in labels) > max(len(labels) / 2, 1)), "")
+    lists = (row.text.casefold() for row in habits.rows[:first][:20] if re.search("[,、&@]| and ", row.text))
+    return next((row for row in lists if sum(name in row for name in labels) > max(len(labels) / 2, 1)), "")
+
+
+def may_attend(head: Head, attendees: str) -> bool:
+    name = (head.name or "").casefold()
+    return not attendees or name in attendees or " " in name or talk.is_reply(head.words)
 
 
 def header_end(habits: Habits, first: int) -> int:
     """Return the index of the first row below the title and the fields, such as the date and who came."""
-    end = 0
-    for at, row in enumerate(habits.rows[:first]):
+
+    def is_header(at: int) -> bool:
+        row = habits.rows[at]
         text = markup.plain(row.text)
-        label = names.split_label(text)
-        if (
-            at
-            and habits.is_heading(at)
-            and not label
-            and not markup.is_rule(row.text)
-            and not any(map(str.isdigit, text))
-        ):
-            break
-        if ends_sentence(text) or (markup.is_bullet(row.text) and not label):
-            break
-        end = at + 1
-    return end
+        if ends_sentence(text) or sections.opens_outcomes(habits, at):
+            return False
+        if label := names.split_label(text):
+            return not sections.names_an_outcome(label[0])
+        dated = bool(title_and_date.day([text]))
+        return not habits.is_bullet(at) and (
+            at == 0 or dated or markup.is_rule(row.text) or names_a_tool(text)
+        )
+
+    return next((at for at in range(first) if not is_header(at)), first)

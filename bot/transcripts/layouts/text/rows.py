@@ -11,7 +11,8 @@ from bot.transcripts import markup, names, stamps
 _TABLE_RULE = re.compile(r"\|?(?: {0,3}:?-{1,200}:? {0,3}\|){1,20} ?:?-{0,200}:?")
 _STAMP = rf"[\[(]?{stamps.MASK}[\])]?"
 _INNER_HEAD = re.compile(
-    rf"(?:^|(?<=[.?!…|/;] )|(?<=[。？！])|(?<=\s\s)|(?<=\s)(?=[\[(]\x01))(?:{_STAMP} (?:- )?)?\*{{0,2}}"
+    rf"(?:^|(?<=[.?!…|/;] )|(?<=[。？！])|(?<=\s\s)|(?<=\s)(?=[\[(]\x01)|(?<=[a-z,] )(?P<mid>(?=[A-Z])))"
+    rf"(?:{_STAMP} (?:- )?)?\*{{0,2}}"
     rf"(?P<name>[^\W\d]\w{{0,20}}(?:[ '’-]\w{{1,20}}){{0,3}})(?: {_STAMP})?\*{{0,2}}(?::[ *]|：)"
 )
 
@@ -57,7 +58,9 @@ def _unfolded(rows: list[Row]) -> list[Row]:
     return [
         part
         for row, found in zip(rows, heads, strict=True)
-        for part in _cut(row, [head.start() for head in found])
+        for part in _cut(
+            row, [head.start() for head in found if head["mid"] is None or counts[head["name"]] > 1]
+        )
     ]
 
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 from bot.transcripts import markup, names, times
+from bot.transcripts.layouts.text import notices, sections
 from bot.transcripts.layouts.text.habits import Habits
+from bot.transcripts.layouts.text.templates import Head
 from bot.transcripts.stamps import Stamp
 from bot.transcripts.text import ends_sentence
 from bot.transcripts.turns import Kind, Turn
@@ -13,7 +15,23 @@ _INLINE_TIME = re.compile(r" ?\[\d\d:\d\d:\d\d(?:\.\d{1,3})?\]")
 _FASTEST = 8  # Words a second.
 
 
-class Gatherer:
+def gather(habits: Habits, span: range, notes: bool = False, signed: bool = False) -> list[Turn]:
+    """Return the turns in these rows. A file is `signed` if it says that a tool transcribed it."""
+    return _Gatherer(habits, Kind.TYPED if notes else _kind(habits, signed), notes).turns(span)
+
+
+def _kind(habits: Habits, signed: bool) -> Kind:
+    first = next((head.stamp for head in habits.heads.values() if head.stamp), None)
+    lengths = {round(stamp.end - stamp.start, 3) for stamp in habits.markers.values() if stamp.end}
+    # Meet shows every chat message for the same time.
+    if (first and first.of_day) or (len(lengths) == 1 and habits.heads and not habits.words_below):
+        return Kind.MESSAGE
+    if habits.timed:
+        return Kind.TYPED if first and not (habits.words_below or first.end) else Kind.CAPTION
+    return Kind.CAPTION if habits.markers or signed else Kind.TYPED
+
+
+class _Gatherer:
     """Walks down the rows. A row with no name continues the turn, until a heading ends it."""
 
     def __init__(self, habits: Habits, kind: Kind, notes: bool) -> None:
@@ -21,23 +39,23 @@ class Gatherer:
         self._turns: list[Turn] = []
         self._stamps: list[Stamp] = []
         self._open: Turn | None = None
+        self._head: Head | None = None
         self._marker: Stamp | None = None
         self._heading: int | None = None
         self._owns_list = False
 
-    def turns(self, first: int, last: int) -> list[Turn]:
-        """Return the turns from row `first` up to `last`."""
-        habits, at = self._habits, first
-        while at < last:
+    def turns(self, span: range) -> list[Turn]:
+        habits, at = self._habits, span.start
+        while at < span.stop:
             if head := habits.heads.get(at):
                 self._begin(head.name, head.stamp or self._marker)
                 self._add(head.words)
-                self._heading, self._owns_list = None, not head.words
+                self._head, self._heading, self._owns_list = head, None, not head.words
             elif stamp := habits.markers.get(at):
                 self._mark(at, stamp)
-            elif habits.is_heading(at):
+            elif sections.is_heading(habits, at):
                 self._open, self._heading = None, at
-            elif not habits.is_notice(at):
+            elif self._notes or not notices.is_notice(habits, at):
                 self._go_on(at)
             at = head.end if head else at + 1
         _count_from_the_start(self._turns, self._stamps)
@@ -63,8 +81,9 @@ class Gatherer:
             turn.start, turn.end, self._marker = stamp.start, stamp.end, None
             self._stamps.append(stamp)
         elif habits.timed or stamp.end:
-            # Otter writes a bare time for a voice that it can't name. A chat does for the same sender.
-            same = stamp.end is None and (self._kind is Kind.MESSAGE or habits.rows[at].masked[0] != "\1")
+            # Where a name and its time share a row, a bare time is a voice with no name, except in a chat.
+            bare = habits.rows[at].masked[0] == "\1" and self._head and self._head.end == self._head.at + 1
+            same = stamp.end is None and (self._kind is Kind.MESSAGE or not bare)
             if at + 1 not in habits.heads:
                 self._begin(turn.speaker if turn and same else None, stamp)
 
@@ -77,7 +96,11 @@ class Gatherer:
                 self._begin(None, None, Kind.MESSAGE)
                 self._add(markup.plain(title))
                 turn = None
-            elif not self._notes and (listed or habits.is_summary(self._heading)):
+            elif not self._notes and (
+                listed
+                or sections.opens_summary(habits, self._heading)
+                or sections.opens_outcomes(habits, self._heading)
+            ):
                 return
             self._heading = None
         if timed := habits.timed_words(at):

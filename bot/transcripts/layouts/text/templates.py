@@ -22,6 +22,7 @@ _FILL = r"[\s*_`\\]{0,40}"
 _NAME = (
     r"(?P<name>(?=[^\s*`\x01\x02])(?:\([^()\x01]{0,60}\)|\[[^\[\]\x01]{0,60}\]|[^\x01\x02:：\t(\[*]){1,100}?)"
 )
+_RECIPIENT = re.compile(r" \(?to [^:\x01]{1,100}| ?\((?:privately|direct message)\)", re.I)
 _WORDS = "(?P<words>.*)"
 _LITERALS = {":": r"(?:：|:(?![/:\\]))", "-": r"(?:(?<![^\W_])|(?=-\s))[-–—]"}
 
@@ -61,6 +62,8 @@ def _head(at: int, rows: Sequence[Row], found: Sequence[re.Match[str]]) -> Head:
             shape = shape[: match.start("words")].rstrip() + shape[match.end("words") :]
         if "name" in fields:
             name = markup.unescaped(match["name"]).strip().removeprefix("@")
+            # Whatever the template leaves out, a message's recipient says whether it is private.
+            name += "".join(_RECIPIENT.findall(shape, match.end("name"), match.end("name") + 120)[:1])
             shape = shape.replace(match["name"], "n", 1)
         style += re.sub(r"\d+", "0", shape.replace("\2", ""))
     return Head(at, at + len(rows), name, words, stamp, style)
