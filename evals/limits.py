@@ -79,7 +79,6 @@ LIMITS = {
             "bot.features.arrivals.rooms.FIRST_POLL",
             "seconds",
         ),
-        Limit("Catching up after a stop goes back", "bot.features.arrivals.polling.OLDEST", "seconds"),
         Limit("An outage is reported after", "bot.features.arrivals.rooms.PATIENCE", "seconds"),
         Limit("Wait for a transcript that is being made", f"{_SOURCES}.waiting.WHILE_PROCESSING", "seconds"),
         Limit("Wait for any sign of one in Zoom", f"{_SOURCES}.zoom.WAIT", "seconds"),

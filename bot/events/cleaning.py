@@ -13,6 +13,7 @@ from bot.integrations.git.repository import drop_unused
 from bot.store import cursors
 from bot.store.coordinator import Coordinator
 from bot.store.tables import (
+    ARRIVED,
     AuditRow,
     CheckpointRow,
     InboxRow,
@@ -48,10 +49,14 @@ def log_removed(what: str, count: int) -> None:
 
 
 def _delete_inbox_keys(engine: Engine, before: float) -> int:
-    """Delete the keys of handled events, except of messages that catching up will read again."""
+    """Delete the keys of handled events, except of messages that catching up will read again.
+
+    A meeting's key stays too: its signed body can be sent again at any time, also after it is forgotten.
+    """
     unread = (cursors.unread_from(one) - DAY for one in cursors.by_channel(engine.database).values())
     before = min([before, *unread])
     old = select(InboxRow.key).where(InboxRow.due.is_(None), InboxRow.at < before).limit(BATCH)
+    old = old.where(~InboxRow.key.startswith(ARRIVED))
     removed = 0
     while not engine.winding_down:
         with engine.database.write() as session:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from agents.base import Failure, Unavailable
 from agents.interfaces.activity import DAY
 from bot.engine.core import Engine
-from bot.events.cleaning import KEPT
 from bot.events.inbox import EventInbox
 from bot.features.arrivals import rooms
 from bot.features.arrivals.events import Arrival, NoTranscript, SourceStopped, arrival_key
@@ -24,8 +23,6 @@ log = logging.getLogger(__name__)
 SERVICES = ("Zoom", "Google Meet")
 LONGEST_MEETING = 2 * DAY
 """A meeting is listed by its start, but only once it has ended, so each listing goes back this far."""
-OLDEST = KEPT - 2 * DAY
-"""No older meeting is fetched, as the key that says whether it has arrived is soon deleted."""
 
 
 def polls(engine: Engine, inbox: EventInbox) -> list[Callable[[], None]]:
@@ -54,7 +51,7 @@ class Poller:
     def _poll_room(self, mapped: MappedMeeting, room: RoomRow) -> None:
         """Fetch what is new. A fault in one meeting is raised only once the others have been tried."""
         source, now = source_for(self._engine.settings, mapped), time.time()
-        since = max(room.since or now, now - OLDEST)
+        since = room.since or now
         listed = source.held_since(dt.datetime.fromtimestamp(since, dt.UTC))
         awaited: list[float] = []
         faults: list[Failure] = []

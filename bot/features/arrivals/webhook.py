@@ -37,7 +37,7 @@ class Envelope(BaseModel, extra="forbid", coerce_numbers_to_str=True, str_strip_
     title: str | None = None
     date: str | None = None
     id: str | None = None
-    """The sender's name for the meeting. Without one, its words identify it."""
+    """With the date, it identifies the meeting, as a series may share one. Without it, the words do."""
 
 
 class _JsonBody(Envelope):
@@ -51,7 +51,8 @@ def take_meeting(engine: Engine, inbox: EventInbox, body: bytes) -> bool:
     _require_channel(engine, sent.channel)
     start, date = _when(sent.date) if sent.date else (None, None)
     transcript = _read(file, sent.title or "")
-    name = hashlib.sha256((sent.id or content_of(transcript)).encode()).hexdigest()
+    identity = f"{sent.id} {start or date}" if sent.id else content_of(transcript)
+    name = hashlib.sha256(identity.encode()).hexdigest()
     if inbox.has(key := arrival_key(f"posted {sent.channel} {name}")):
         return False
     title = clipped(masked(sent.title or ""), MAX_TITLE)

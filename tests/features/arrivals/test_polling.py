@@ -80,7 +80,7 @@ def test_the_first_poll_takes_a_day_and_one_after_downtime_takes_all_that_it_mis
     zoom.hold(ROOM, "Last night", ago(hours=9), said("Storage"))
     boot(ROOM).poll()
     for topic in ("Billing", "Search"):
-        later(days=5)
+        later(days=40)
         zoom.hold(ROOM, topic, said=said(topic))
     assert boot(ROOM).poll().titles == ["Last night", "Billing", "Search"]
 

@@ -7,7 +7,9 @@ import pytest
 from sqlalchemy import select
 
 from bot.engine.run import Refused
+from bot.events.cleaning import clean_up
 from bot.features.arrivals.webhook import take_meeting
+from bot.store.coordinator import Coordinator
 from bot.store.tables import InboxRow
 from tests.support.meeting import SPEECH, vtt
 
@@ -58,6 +60,24 @@ def test_a_repeat_does_nothing_even_after_the_meeting_is_forgotten(bot):
     bot.handle()
     assert bot.meetings == []
     assert bot.post(headed(channel="C2"))
+
+
+def test_a_body_that_is_sent_again_months_later_does_not_revive_a_forgotten_meeting(clock, bot):
+    bot.post(headed())
+    bot.handle()
+    bot.forget_latest()
+    clock.to("2026-09-01 09:00")
+    clean_up(bot.engine, Coordinator(), [])
+    bot.post(headed())
+    bot.handle()
+    assert bot.meetings == []
+
+
+def test_the_meetings_of_a_series_may_share_an_id(bot):
+    assert bot.post(headed(id="weekly", date="2026-03-04"))
+    assert bot.post(headed(vtt(SPEECH[:4]), id="weekly", date="2026-03-11"))
+    bot.handle()
+    assert len(bot.meetings) == 2
 
 
 def test_credentials_are_masked_before_anything_is_stored(bot):
