@@ -36,6 +36,10 @@ services:
       DATABASE_URL: postgresql://countersign@postgres/countersign
       # Not in the URL, where some characters would need escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
+      # .env has these files' absolute paths on the host. User 10001 must be able to read them.
+      GOOGLE_MEET_CREDENTIALS: ${GOOGLE_MEET_CREDENTIALS:+/run/secrets/meet}
+      GOOGLE_APPLICATION_CREDENTIALS: ${GOOGLE_APPLICATION_CREDENTIALS:+/run/secrets/vertex}
+    secrets: [meet, vertex]
     volumes:
       - type: bind
         source: ../countersign.toml
@@ -50,6 +54,12 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+
+secrets:
+  meet:
+    file: ${GOOGLE_MEET_CREDENTIALS:-/dev/null}
+  vertex:
+    file: ${GOOGLE_APPLICATION_CREDENTIALS:-/dev/null}
 
 networks:
   inside:
