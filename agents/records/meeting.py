@@ -43,7 +43,7 @@ class Meeting(Record, frozen=True):
     held_in: str = ""
     """The service that it was fetched from, if any."""
     participants: tuple[str, ...] = ()
-    """Who joined it there, whether or not they spoke."""
+    """Who joined it, whether or not they spoke."""
     minutes_long: int | None = None
     from_notes: FromNotes = False
     partial: bool = False
@@ -59,6 +59,11 @@ class Meeting(Record, frozen=True):
     @property
     def variant(self) -> str:
         return IMPORTED if self.history == "imported" else self.type
+
+    @property
+    def where(self) -> str:
+        """What its participants are listed under."""
+        return f"In {self.held_in or 'the call'}"
 
     def card(self) -> Card:
         length = (f"{self.minutes_long} min",) if self.minutes_long else ()

@@ -112,23 +112,28 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
     """Change the run's date, and resolve "by Friday" again. An approved record whose dates move reopens."""
     require_plausible(day)
     with engine.change(run_id) as run:
-        for row in require_not_forgotten(run).records.values():
-            before = run.read(row)
-            after = before.dated(day)
-            moved = any(getattr(before, name) != getattr(after, name) for name in editable(type(before)))
-            if after == before or (row.state == "approved" and not moved):
-                continue
-            # The checks were about the words, which have not changed.
-            checked_as = row.checked_as
-            if records.revise(run.session, row, after, by):
-                row.checked_as = checked_as
-                if row.state == "approved":
-                    # With an author, a Redo leaves it be.
-                    row.state, row.author = "open", row.author or by
-        relations.redate(run, day)
-        for policy in run.policies:
-            policy.on_redate(run)
-        run.log(by, "dated", run.subject.name)
+        redate(require_not_forgotten(run), day, by)
+
+
+def redate(run: Run, day: dt.date, by: str) -> None:
+    """Do what `set_date` does, inside a change of the run."""
+    for row in run.records.values():
+        before = run.read(row)
+        after = before.dated(day)
+        moved = any(getattr(before, name) != getattr(after, name) for name in editable(type(before)))
+        if after == before or (row.state == "approved" and not moved):
+            continue
+        # The checks were about the words, which have not changed.
+        checked_as = row.checked_as
+        if records.revise(run.session, row, after, by):
+            row.checked_as = checked_as
+            if row.state == "approved":
+                # With an author, a Redo leaves it be.
+                row.state, row.author = "open", row.author or by
+    relations.redate(run, day)
+    for policy in run.policies:
+        policy.on_redate(run)
+    run.log(by, "dated", run.subject.name)
 
 
 def set_type(engine: Engine, run_id: int, type: str, by: str) -> None:

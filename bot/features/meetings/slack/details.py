@@ -26,7 +26,7 @@ def share_button(run: Run) -> Block:
 
 def draw(layout: Layout) -> list[Block]:
     run, meeting = layout.run, meeting_of(layout.run)
-    card, joined = meeting.card(), f"In {meeting.held_in}: {' · '.join(meeting.participants)}"
+    card, joined = meeting.card(), f"{meeting.where}: {' · '.join(meeting.participants)}"
     if run.row.state == "forgotten":
         return [b.section(b.plain(layout.headline()))]
     about = " · ".join(("", run.subject.name, *card.labels))

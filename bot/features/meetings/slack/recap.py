@@ -125,7 +125,7 @@ class Recap:
         title = b.paragraph(b.words(meeting.title, "bold"), b.words(about))
         stopped = run.row.state != "active" or any(step.state in STOPPED for step in run.steps())
         people = [clipped(name, 40) for name in meeting.participants]
-        joined = _first_few(f"In {meeting.held_in}", people, len(people), PARTICIPANTS_NAMED)
+        joined = _first_few(meeting.where, people, len(people), PARTICIPANTS_NAMED)
         missing = [b.context(b.plain(f"⚠️ {PARTIAL}"))] * meeting.partial
         headline = [b.section(b.plain(self._layout.headline()))] if stopped else []
         return [b.rich(title), *joined, *missing, *headline]
