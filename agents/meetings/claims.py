@@ -10,6 +10,7 @@ from agents.records import Weight
 from agents.records.item import MAX_STATEMENT
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped
+from agents.text.deadline_phrases import completed
 
 NEAR = 3
 NOT_SAID = "Not said in the meeting"
@@ -127,9 +128,9 @@ def deadline_said(words: str, evidence: tuple[Evidence, ...], transcript: Transc
     speech = _words(text)
     # Some scripts put no spaces between words.
     if _within(_words(words), speech) or (_words(words) and not words.isascii() and words in text):
-        return clipped(words)
+        return clipped(completed(words, text))
     bare = re.sub(r"(?i)^\W*(by|on|due) ", "", words)
-    return clipped(bare) if _within(_words(bare), speech) else None
+    return clipped(completed(bare, text)) if _within(_words(bare), speech) else None
 
 
 def _near(evidence: tuple[Evidence, ...], transcript: Transcript) -> list[Line]:

@@ -7,7 +7,7 @@ from agents.text.deadline_form import UNCLEAR, Deadline
 from agents.text.numbers import in_digits
 
 LONGEST_PHRASE, LONGEST_SENTENCE = 100, 1000
-MOST_WORDS = 10
+MOST_WORDS, MOST_LEFT_OUT = 10, 4
 
 DOUBT = (
     r"\b(?:or|not|never|cannot|if|unless|provided|assuming|once|when|after|since|between|earliest"
@@ -125,6 +125,29 @@ def deadline_in(sentence: str) -> str | None:
         ended = re.match(_ENDS_A_PHRASE, rest) and not re.search(f"{NAMES_A_TIME}|{DOUBT}", rest)
         return phrase if ended else (phrase + after).rstrip(".!? ")
     return None
+
+
+def completed(words: str, speech: str) -> str:
+    """Return quoted words with any beside them that change the day: "Friday" from "a week from Friday"."""
+    places = re.finditer(rf"(?i)\b{re.escape(words)}\b", speech)
+    return min((_phrase_around(place) for place in places if parse(place[0])), key=len, default=words)
+
+
+def _phrase_around(place: re.Match[str]) -> str:
+    """Return the fewest words that say as much of the day as the most that the rules can read there."""
+    speech, (first, last) = place.string, place.span()
+    before = re.split(r"[.!?;]", speech[max(first - LONGEST_PHRASE, 0) : first])[-1].split()[-MOST_LEFT_OUT:]
+    after = re.split(r"[.!?;,]", speech[last : last + LONGEST_PHRASE])[0].split()[:MOST_LEFT_OUT]
+    phrases = (
+        " ".join([*before[start:], place[0], *after[:end]])
+        for start in range(len(before) + 1)
+        for end in range(len(after) + 1)
+    )
+    days = {
+        one: form.model_dump(exclude={"time"}) for one in sorted(phrases, key=len) if (form := parse(one))
+    }
+    fullest = [*days.values()][-1]
+    return next(one for one, day in days.items() if day == fullest)
 
 
 def _belongs_to(before: str, opening: str) -> bool:

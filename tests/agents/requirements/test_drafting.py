@@ -151,6 +151,23 @@ def test_a_deadline_that_was_quoted_without_its_alternative_gets_no_date(route):
     assert (item.due, dict(item.facts)["Due"]) == (None, "“by Friday, or Monday”")
 
 
+@pytest.mark.parametrize(
+    ("speech", "whole"),
+    [
+        ("I'll write it by Friday next week, the usual way.", "by Friday next week"),
+        ("I'll write it a week from Friday.", "a week from Friday"),
+        ("Next Friday is the launch. I'll write it Friday at noon.", "Friday"),
+    ],
+)
+def test_a_deadline_that_was_quoted_in_part_is_not_dated_by_that_part(route, speech, whole):
+    route.actions = [
+        action("Write it.", 1, due="by Friday", due_form={"start": "weekday", "weekday": "friday"})
+    ]
+    (item,) = route.hold(spoken(f"Bo Lind: {speech}")).items
+    assert f"“{whole}”" in dict(item.facts)["Due"]
+    assert bool(item.due) == (whole == "Friday")
+
+
 def test_a_deadline_in_any_language_is_dated_from_the_models_form_if_it_was_said(route):
     friday = {"start": "weekday", "weekday": "friday"}
     route.actions = [
