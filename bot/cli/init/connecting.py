@@ -75,7 +75,11 @@ def _ask(connection: Connection, settings: Settings, earlier: Mapping[str, str])
         if one.is_exported:
             tell(f"{one.name.upper()} is set in your shell, which wins over {ENV_FILE}. Change it there.")
         elif one.kind == "secret":
-            given[one.name] = text(one.label, secret=True)
+            # The fault may be in another of the answers, and a service shows a secret only once.
+            kept = "" if one.optional or len(connection.variables) == 1 else earlier.get(one.name, "")
+            if kept:
+                tell("Press Enter to keep the one that you gave.")
+            given[one.name] = text(one.label, secret=True) or kept
         else:
             value = text(one.label, earlier.get(one.name, _shown(settings, one.name)))
             given[one.name] = (
