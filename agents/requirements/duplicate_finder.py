@@ -13,7 +13,6 @@ from agents.records import Card, Note, Relation, Saved
 from agents.records.item import Item
 from agents.records.minutes import Action, Decision
 from agents.records.requirement import Requirement
-from agents.text import day
 from agents.text.figures import unsaid
 
 CANDIDATES = 8
@@ -200,7 +199,7 @@ def _is_only_said(entry: Entry[Item]) -> bool:
 
 def _against_history(draft: Saved[Item], latest: Entry[Item], verdict: Verdict) -> Comparison:
     """Show the last that imported meetings said on the point. That is no record, so nothing is linked."""
-    warning = f"Differs from {latest.id}, which was said on {day(latest.date)} and never approved."
+    warning = f"Differs from {latest.id}, which was said in an imported meeting and never approved."
     return Comparison(
         about=draft.ref,
         verdict="similar",

@@ -45,10 +45,16 @@ def held(team):
     ]
 
 
+def last_changed(path, day):
+    noon = dt.datetime.fromisoformat(f"{day}T12:00").timestamp()
+    os.utime(path, (noon, noon))
+
+
 def test_a_folder_is_read_in_date_order_and_every_other_file_gets_a_reason(tmp_path):
     files = {
         "a/Billing 2025-03-04.vtt": vtt(speech(1)),
         "b/2024-06-01 10.00.00 Roadmap/captions.vtt": vtt(speech(2)),
+        "A copy with no date.vtt": vtt(speech(1)),
         "c/copy 2025-03-04.vtt": vtt(speech(1)),
         "no year March 4.vtt": vtt(speech(3)),
         "ambiguous 03-04-2025.vtt": vtt(speech(4)),
@@ -59,6 +65,8 @@ def test_a_folder_is_read_in_date_order_and_every_other_file_gets_a_reason(tmp_p
     for name, data in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(data)
+    for name in ("no year March 4.vtt", "ambiguous 03-04-2025.vtt"):
+        last_changed(tmp_path / name, "2025-06-02")
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "loop").symlink_to(tmp_path)
     left = {}
@@ -68,11 +76,12 @@ def test_a_folder_is_read_in_date_order_and_every_other_file_gets_a_reason(tmp_p
     assert [(str(one.meeting.date), one.meeting.date_assumed) for one in found] == [
         ("2024-06-01", False),
         ("2025-03-04", False),
+        ("2025-03-04", True),
+        ("2025-06-02", True),
     ]
-    assert [one.meeting.title for one in found] == ["Roadmap", "Billing"]
+    assert [one.meeting.title for one in found[:2]] == ["Roadmap", "Billing"]
+    assert "same words as a/Billing" in left.pop("A copy with no date.vtt")
     assert "same words as a/Billing" in left.pop("c/copy 2025-03-04.vtt")
-    assert "no date" in left.pop("no year March 4.vtt")
-    assert "no date" in left.pop("ambiguous 03-04-2025.vtt")
     assert "still to come" in left.pop("later 2031-01-01.vtt")
     assert set(left) == {"empty 2025-01-01.vtt", "pipe", "loop"}
 
@@ -105,6 +114,21 @@ def test_meetings_are_stored_oldest_first_and_only_once(run, team, tmp_path):
     assert (status, len(team.claude.requests)) == (0, 6)
     assert "Passing over 2 meetings" in printed
     assert len(team.select(select(RunRow.id).filter_by(occasion=True))) == 1
+
+
+@pytest.mark.both_databases
+def test_a_meeting_with_no_date_is_taken_and_renaming_it_corrects_the_date_for_free(run, team, tmp_path):
+    (file,) = (folder := folder_of(tmp_path)).iterdir()
+    last_changed(file := file.rename(folder / "sync.vtt"), "2025-06-02")
+
+    assert "No date in sync.vtt: assuming Mon 2 Jun 2025." in run(folder)[1]
+    assert (held(team), team.entry("MTG-001").record.date_assumed) == (["2025-06-02"], True)
+
+    file.rename(folder / "sync 2024-03-05.vtt")
+
+    assert (run(folder)[0], held(team), len(team.claude.requests)) == (0, ["2024-03-05"], 3)
+    assert (team.entry("ACT-001").record.due, team.service().pending()) == (dt.date(2024, 3, 8), [])
+    assert "nothing new" in run(folder)[1]
 
 
 def test_what_the_channel_has_forgotten_does_not_come_back(run, team, tmp_path):

@@ -27,6 +27,10 @@ from bot.settings import Settings
 PATIENCE = 300
 """Seconds for which a meeting waits for a failing service."""
 INTERRUPTED = 130
+UNDATED = (
+    "An assumed date goes by when the file last changed. To correct one, now or later, put a date such as "
+    "2026-03-04 in the name of the file or its subfolder, and import again."
+)
 
 
 def import_folder(settings: Settings, folder: Path, channel: str, doubtful_too: bool, agreed: bool) -> int:
@@ -82,6 +86,10 @@ def _leave(name: str, why: str) -> None:
 
 
 def _show_plan(tasks: Sequence[Task], where: str, budget_left: float | None) -> None:
+    if undated := [task for task in tasks if task.meeting.date_assumed]:
+        for task in undated:
+            say(f"No date in {task.name}: assuming {day(task.meeting.date)}.")
+        say(UNDATED)
     span = " to ".join(dict.fromkeys((day(tasks[0].meeting.date), day(tasks[-1].meeting.date))))
     say(f"{counted(len(tasks), 'meeting')} to import into {where}: {span}.")
     say("Everyone there will be able to search them. Nothing is approved, and nobody is notified.")

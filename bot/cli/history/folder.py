@@ -15,7 +15,6 @@ from bot import transcripts
 from bot.queries.same_meeting import content_of
 from bot.transcripts.sources import LocalFiles
 
-UNDATED = "It has no date. Put one such as 2026-03-04 in its name, or in its folder's."
 DOUBTFUL = "It may be a meeting, but is not plainly a transcript. --all takes such files too."
 
 
@@ -31,20 +30,21 @@ def meetings_in(
     folder: Path, today: dt.date, doubtful_too: bool, leave: Callable[[str, str], None]
 ) -> list[MeetingFile]:
     """Return the meetings, oldest first. `leave` is given the name of every other file, and why."""
-    found: dict[str, MeetingFile] = {}
+    files = []
     for path in _files(folder, leave):
         name = _name(path, folder)
         try:
             transcript = _read(path, doubtful_too)
-            meeting = _describe(transcript, PurePath(name), today)
+            changed = min(today, dt.datetime.fromtimestamp(path.stat().st_mtime).astimezone().date())
+            files.append(MeetingFile(name, _describe(transcript, PurePath(name), changed, today), transcript))
         except transcripts.MayBeAMeeting:
             leave(name, DOUBTFUL)
         except transcripts.Unreadable as why:
             leave(name, str(why))
-        else:
-            first = found.setdefault(content_of(transcript), MeetingFile(name, meeting, transcript))
-            if first.name != name:
-                leave(name, f"It has the same words as {first.name}.")
+    found: dict[str, MeetingFile] = {}
+    for file in sorted(files, key=lambda one: one.meeting.date_assumed):
+        if (first := found.setdefault(content_of(file.transcript), file)) is not file:
+            leave(file.name, f"It has the same words as {first.name}.")
     return sorted(found.values(), key=lambda one: one.meeting.date)
 
 
@@ -77,15 +77,18 @@ def _read(path: Path, doubtful_too: bool) -> Transcript:
     return LocalFiles().read(str(path), asked=True)
 
 
-def _describe(transcript: Transcript, path: PurePath, today: dt.date) -> Meeting:
+def _describe(transcript: Transcript, path: PurePath, changed: dt.date, today: dt.date) -> Meeting:
     """Zoom gives every meeting a folder, so the title and the date may be in that one's name.
 
-    A date with no year does not count, as a history may span several.
+    Without a whole date, one is assumed from the day on which the file last `changed`. That goes for a date
+    with no year too, as a history may span several.
     """
     dates = (date for part in reversed(path.parts) for date in written(part) if date.year)
-    if not (held := transcript.date or next((date.nearest(today, ahead=False) for date in dates), None)):
-        raise transcripts.Unreadable(UNDATED)
-    if held > today + dt.timedelta(1):
+    held = transcript.date or next((date.nearest(today, ahead=False) for date in dates), None)
+    if held and held > today + dt.timedelta(1):
         raise transcripts.Unreadable(f"Its date, {day(held)}, is still to come.")
     name = path.name if is_meaningful(in_file_name(path.name)) else path.parent.name or path.name
-    return describe(transcript, name, "", held).dated(held).model_copy(update={"history": "imported"})
+    meeting = describe(transcript, name, "", held or changed)
+    return meeting.model_copy(
+        update={"date": held or meeting.date, "date_assumed": not held, "history": "imported"}
+    )

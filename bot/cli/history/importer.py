@@ -20,7 +20,7 @@ from bot.cli.history.folder import MeetingFile
 from bot.cli.terminal import drain, service_for
 from bot.engine.core import Engine
 from bot.engine.run import STOPPED, Refused
-from bot.features.meetings.history import past_meetings
+from bot.features.meetings.history import PastMeeting, past_meetings
 from bot.features.meetings.recaps import meeting_of
 from bot.queries.indexing import index_terms
 from bot.queries.same_meeting import content_of, earlier_run
@@ -46,7 +46,7 @@ class Task:
     usd: float
     """The estimate."""
     run: RunRow | None = None
-    """The run that an earlier import began."""
+    """The run that an earlier import left unfinished, or with an assumed date that the file now gives."""
 
     @property
     def masked(self) -> list[Masked]:
@@ -82,13 +82,19 @@ class Importer:
         """Return what there is to do, oldest first, and how many of the files the channel already has."""
         tasks, known = list(self._unfinished()), 0
         begun = {task.run.id for task in tasks if task.run}
+        undated = {one.run for one in self._dormant() if one.date_assumed}
         for file in files:
             with self._engine.database.read() as session:
                 earlier = earlier_run(session, self._row(file.transcript), file.meeting, file.transcript)
-            if earlier:
-                known += earlier.id not in begun
-            else:
+            if not earlier:
                 tasks.append(self._task(file.name, file.meeting, file.transcript))
+            elif earlier.id in begun:
+                continue
+            elif earlier.id in undated and not file.meeting.date_assumed:
+                tasks.append(Task(file.name, file.meeting, file.transcript, 0, earlier))
+                undated.remove(earlier.id)
+            else:
+                known += 1
         return sorted(tasks, key=lambda task: task.meeting.date), known
 
     def run(self, tasks: Sequence[Task], report: Callable[[Result], None]) -> None:
@@ -124,10 +130,12 @@ class Importer:
             )
         return fits
 
-    def _unfinished(self) -> Iterator[Task]:
+    def _dormant(self) -> list[PastMeeting]:
         with self._engine.database.read() as session:
-            begun = [one for one in past_meetings(session, self._channel) if one.dormant and not one.read]
-        for one in begun:
+            return [one for one in past_meetings(session, self._channel) if one.dormant]
+
+    def _unfinished(self) -> Iterator[Task]:
+        for one in (one for one in self._dormant() if not one.read):
             with self._engine.view(one.run) as run:
                 if transcript := run.transcript():
                     yield self._task(f"{one.name} {one.title}", meeting_of(run), transcript, run.row)
@@ -147,6 +155,9 @@ class Importer:
         with self._service.view(row) as run:
             before = cost_of(run.session, row.id)
             stopped = [step for step in run.steps() if step.state in STOPPED]
+            now_dated = meeting_of(run).date_assumed and not task.meeting.date_assumed
+        if now_dated:
+            self._service.set_date(row, task.meeting.date)
         for step in stopped:
             with suppress(Refused):  # Retrying a drafter takes its check back too.
                 self._service.retry(row, step.id)

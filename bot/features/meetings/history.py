@@ -27,6 +27,7 @@ class PastMeeting:
     held: dt.date
     name: str
     title: str
+    date_assumed: bool
     dormant: bool
     read: bool
     """False if the import stopped before its agents had all finished."""
@@ -35,9 +36,9 @@ class PastMeeting:
 def past_meetings(session: Session, channel: str) -> list[PastMeeting]:
     """Return the channel's imported meetings that are not forgotten, oldest first."""
     unread = exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(UNFINISHED))
-    columns = RecordRow.name, RecordRow.body["title"].as_string(), runs.is_dormant(), ~unread
-    query: Select[int, dt.date, str, str, bool, bool] = (
-        select(RunRow.id, RunRow.held, *columns)
+    title, assumed = RecordRow.body["title"].as_string(), RecordRow.body["date_assumed"].as_boolean()
+    query: Select[int, dt.date, str, str, bool, bool, bool] = (
+        select(RunRow.id, RunRow.held, RecordRow.name, title, assumed, runs.is_dormant(), ~unread)
         .join_from(RunRow, LegRow)
         .join(RecordRow, RecordRow.name == LegRow.subject)
         .where(RunRow.channel == channel, ~RunRow.occasion, RecordRow.kind.concat("") == Meeting.kind)

@@ -111,7 +111,7 @@ def test_a_new_meeting_is_shown_what_was_only_said_and_replaces_none_of_it(team,
 
     assert today.relations(MYSQL) == [("Similar to never-approved", POSTGRES)]
     assert today.card(MYSQL).warnings == (
-        "Differs from DEC-001, which was said on Fri 1 Mar 2024 and never approved.",
+        "Differs from DEC-001, which was said in an imported meeting and never approved.",
     )
     today.approve(MYSQL)
     assert team.on_record == [MYSQL]
@@ -186,6 +186,10 @@ def test_an_import_beside_the_bot_posts_one_message_from_which_meetings_are_revi
     assert "3 past meetings imported · Fri 1 Mar 2024 to Fri 15 Mar 2024" in summary.words
     assert (len(slack.calls("chat.postMessage")), len(claude.requests)) == (1, 9)
     assert summary.ts.replace(".", "") in str(slack.drop(vtt(speech(0))).says("read this").blocks)
+
+    slack.bo.open_home()
+    home = slack.wait(lambda: slack.bo.home).words
+    assert "Nothing waits for you." in home and "No open action has you as its owner." in home
 
     slack.guest.click(summary, "Browse")
     slack.guest.click(slack.guest.modal, "Review", near="MTG-002")

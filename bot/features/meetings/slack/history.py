@@ -25,6 +25,7 @@ ON_REVIEW = (
     "This posts its recap here and checks it against today's records. "
     "Its key items then wait for review, as a new meeting's do. No owner gets a message."
 )
+CHECK_DATE = " Its date is assumed: correct it under Details first, as the later meeting's word counts."
 ON_FORGET = "This erases the transcript of {} and all its drafts, for good. Approved records stay."
 
 
@@ -67,10 +68,9 @@ class HistoryLayout(Layout):
 
 
 def _lines(meeting: PastMeeting) -> Iterator[Block]:
-    about = f" · {day(meeting.held)} · {meeting.name}" + " · its recap is in the channel" * (
-        not meeting.dormant
-    )
+    held = day(meeting.held) + " (assumed)" * meeting.date_assumed
+    about = f" · {held} · {meeting.name}" + " · its recap is in the channel" * (not meeting.dormant)
     yield b.rich(b.paragraph(b.words(meeting.title, "bold"), b.words(about)))
-    review = b.button("Review", REVIEW, meeting.run, confirm=ON_REVIEW)
+    review = b.button("Review", REVIEW, meeting.run, confirm=ON_REVIEW + CHECK_DATE * meeting.date_assumed)
     forget = b.button("Forget", "forget", meeting.run, confirm=ON_FORGET.format(meeting.name))
     yield from b.actions(*[review] * (meeting.dormant and meeting.read), forget)
