@@ -131,6 +131,8 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
         return not markup.has_code_block(rows) and _is_recorded(said) and (len(said) > 2 or bool(said[0].end))
     if _is_faq(turns) or _is_form(turns):
         return False
+    if parsed.notes and len(turns) < len(said) * 0.4 and not _are_notes(rows):
+        return False
     speakers = {turn.speaker or "" for turn in turns}
     filled = sum(map(bool, rows))
     spoken = sum(len(turn.rows) for turn in turns) / filled
@@ -250,9 +252,9 @@ def _sounds_spoken(turn: Turn) -> bool:
 
 
 def _mostly_things(turns: Sequence[Turn]) -> bool:
-    things = [turn.speaker for turn in turns if turn.speaker and _THINGS.fullmatch(turn.speaker)]
-    lettered = {"A", "B"} <= {turn.speaker for turn in turns}
-    return len(things) > len(turns) * 0.6 and not lettered
+    named = [turn.speaker for turn in turns if turn.speaker]
+    lettered = {"A", "B"} <= set(named)
+    return sum(bool(_THINGS.fullmatch(name)) for name in named) > len(named) * 0.6 and not lettered
 
 
 def _is_form(turns: Sequence[Turn]) -> bool:

@@ -32,7 +32,7 @@ _STAMP = re.compile(
     rf"(?P<before>(?:[오上下午][전후午前後]) ?)?"
     rf"(?:(?:{_SPELLED}(?<=[^\W\d]))?(?P<start>{_CLOCK}|{_UNITS})(?P<half>{_HALF})?"
     rf"|(?P<decimal>(?<=\[){_DECIMAL}(?=\])|{_DECIMAL}(?= ?(?:--?>|[-–→\t]) ?{_DECIMAL})))"
-    rf"(?P<zone>Z\b|(?<=:\d\d:\d\d)\+\d\d:?\d\d| (?-i:UTC|GMT|[CEMP][DS]T|CES?T)\b)?"
+    rf"(?P<zone>Z\b|(?<=:\d\d:\d\d)\+\d\d:?\d\d| (?-i:Uhr|UTC|GMT|[CEMP][DS]T|CES?T)\b)?"
     rf"(?:{_TO}(?P<end>{_CLOCK}|{_UNITS}|{_DECIMAL})(?:{_HALF})?)?(?!\d|:\d)"
     r"(?:\]\([^()\s]{1,200}(?=\)))?",
     re.I,

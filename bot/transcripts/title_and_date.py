@@ -67,7 +67,7 @@ def title(header: Sequence[str]) -> str | None:
 def _is_label_or_advert(row: str) -> bool:
     """Return whether a row only names the kind of document, as "📝 Notes" does, or the tool that wrote it."""
     icon = not row[0].isalnum() and len(row.split()) <= 3 and row[1:2] == " "
-    return icon or names_a_tool(_TOOL_SUFFIX.sub("", row))
+    return icon or (len(row) <= 2 and row.isupper()) or names_a_tool(_TOOL_SUFFIX.sub("", row))
 
 
 def _without_date(row: str) -> str:

@@ -67,6 +67,9 @@ TIMED = [
     "Speaker: {name}\nTime: {hms}\nText: {text}\n", "{name}: {text} [{ms}]",
     "“{text}” — {name}, {ms}", "{text} ({name}, {ms})", "--- {name} ({hms}) ---\n{text}\n",
     "{name} >> {hms} >> {text}",
+    "[{n}] {name} @ {hms} :: {text}", "09:{mm} Uhr – {name}: {text}", "{ms} {text} ({name})",
+    "{name} <someone@example.com> {ms}\n{text}", "{ms} {name}\n{name}: {text}\n",
+    "Start: {hms} End: {to} Speaker: {name}\n{text}\n",
 ]
 UNTIMED = [
     "{name}: {text}", "<{name}> {text}", "[{name}] {text}", "({name}) {text}", "{name}> {text}",

@@ -117,9 +117,11 @@ def test_a_described_layout_is_applied_to_the_files_own_words():
     assert [(turn.speaker, turn.text) for turn in text.read(rows, layout).turns] == TALK
 
 
-@pytest.mark.parametrize("template", ["", "(.*)+$", "{any}" * 40 + "!", "{name}{name}{words}{words}!"])
+@pytest.mark.parametrize(
+    "template", ["", "(.*)+$", "{any}" * 40 + "!", "{name}{name}{words}{words}!", "a\n" * 9, "*" * 40]
+)
 def test_a_description_that_fits_nothing_gives_nothing(template):
-    assert text.read(["a " * 2000] * 5, Layout(turns=(template,))) is None
+    assert text.read(["a", "*" * 2000 + "a", "a " * 2000] * 2, Layout(turns=(template,))) is None
 
 
 @pytest.mark.parametrize(

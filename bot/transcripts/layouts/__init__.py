@@ -6,10 +6,10 @@ other layout is inferred.
 
 from collections.abc import Sequence
 
-from bot.transcripts import detection
+from bot.transcripts import detection, talk
 from bot.transcripts.errors import MAX_WORDS, TOO_LONG, MayBeAMeeting, NotATranscript, Unreadable
 from bot.transcripts.layouts import captions, text, zoom_chat
-from bot.transcripts.text import count_words
+from bot.transcripts.text import count_words, ends_sentence
 from bot.transcripts.turns import ParsedFile
 
 
@@ -28,8 +28,7 @@ def recognise(rows: Sequence[str], asked: bool) -> ParsedFile:
 
 def _by_structure(rows: Sequence[str], asked: bool) -> ParsedFile:
     what = detection.other_kind(rows)
-    # A chat with dates looks like a log, and one in columns like a spreadsheet.
-    if what and not ((opening := text.read(rows[:400])) and detection.is_speech_after_all(opening)):
+    if what and not _is_speech_after_all(rows[:400]):
         raise NotATranscript.but(what)
     parsed = text.read(rows)
     if asked:
@@ -39,3 +38,11 @@ def _by_structure(rows: Sequence[str], asked: bool) -> ParsedFile:
     if detection.may_be_meeting(parsed, rows):
         raise MayBeAMeeting
     raise NotATranscript.but("an email" if detection.is_email(rows) else "an ordinary document")
+
+
+def _is_speech_after_all(rows: Sequence[str]) -> bool:
+    """A chat with dates looks like a log, and one in columns like a spreadsheet."""
+    if sum(talk.is_talk(row[:300]) or ends_sentence(row.rstrip(" |")) for row in rows) < len(rows) / 6:
+        return False
+    parsed = text.read(rows)
+    return parsed is not None and detection.is_speech_after_all(parsed)

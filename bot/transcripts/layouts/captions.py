@@ -34,12 +34,7 @@ def read(rows: Sequence[str]) -> ParsedFile | None:
         blocks and len(above) <= min(len(blocks), 5) and _is_title([*above, blocks[0].id])
     ):
         return None
-    # With no header, ids or tags, the cues are only times above words.
-    if (
-        not (signed or any(cue.id for cue in blocks[1:]) or any("<" in row for row in rows[:60]))
-        and sum(len(cue.rows) > 1 and cue.rows[-1] != "" and cue.rows[0] != "" for cue in blocks)
-        > len(blocks) / 2
-    ):
+    if not signed and _are_timed_turns(blocks):
         return None
     for cue in blocks:
         cue.rows = _spoken(cue.rows, last=cue is blocks[-1])
@@ -51,6 +46,12 @@ def read(rows: Sequence[str]) -> ParsedFile | None:
         turns = _named_by_layout(turns)
     vtt = signed or "WEBVTT" in above or not any(cue.id for cue in blocks)
     return ParsedFile("webvtt" if vtt else "srt", turns, _stated(above))
+
+
+def _are_timed_turns(blocks: list[cues.Cue]) -> bool:
+    """Return whether the cues have no ids, and a name on a row above their words. That layout is inferred."""
+    named = (len(cue.rows) > 1 and cue.rows[1] and names.looks_like_name(cue.rows[0]) for cue in blocks)
+    return not any(cue.id for cue in blocks[1:]) and sum(map(bool, named)) > len(blocks) / 2
 
 
 def _stated(header: list[str]) -> list[str]:

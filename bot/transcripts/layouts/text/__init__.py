@@ -98,7 +98,10 @@ def _transcript(habits: Habits, span: range, titled: bool) -> ParsedFile | None:
     mentioned = any(re.search(TRANSCRIPT, text, re.I) for text in above[:12])
     recorded = not habits.bulleted and (signed or (mentioned and (habits.timed or share > 0.25)))
     # Otherwise the labels may be a few topics or times in a page of notes.
-    if not (recorded or (share > (0.4 if len(speaking) < 4 else 0.15) and _take_turns(habits, speaking))):
+    if not (
+        recorded
+        or (share > (0.15 if len(speaking) > 3 - habits.timed else 0.4) and _take_turns(habits, speaking))
+    ):
         return None
     turns = speech.gather(habits, span, signed=signed)
     if any("**" in head.style for head in speaking) or (signed and not habits.timed):
@@ -111,13 +114,14 @@ def _transcript(habits: Habits, span: range, titled: bool) -> ParsedFile | None:
 
 def _take_turns(habits: Habits, speaking: Sequence[Head]) -> bool:
     """Return whether the labels come back or answer each other, or else are much of a plain page."""
-    if not speaking or any(habits.comes_back(head) or talk.is_reply(habits.said(head)) for head in speaking):
+    if not speaking or any(map(habits.comes_back, speaking)):
         return True
-    if sum(sections.is_heading(habits, at) for at in range(1, len(habits.rows))) > 1:
+    if habits.timed and not all(names.looks_like_name(head.name or "") for head in speaking):
         return False
-    if habits.timed:
-        return all(names.looks_like_name(head.name or "") for head in speaking)
-    return len(speaking) >= len(habits.rows) / 5
+    if any(talk.is_reply(habits.said(head)) for head in speaking):
+        return True
+    headings = sum(sections.is_heading(habits, at) for at in range(1, len(habits.rows)))
+    return headings < 2 and (habits.timed or len(speaking) >= len(habits.rows) / 5)
 
 
 def _public(turns: Sequence[Turn]) -> Sequence[Turn]:

@@ -16,7 +16,7 @@ def start(habits: Habits, first: int) -> int:
     rows = range(first, len(habits.rows))
     if habits.heads:
         heads = [head for at, head in habits.heads.items() if at >= first]
-        while heads[1:2] and not habits.comes_back(heads[-1]) and header.is_data(habits, heads[-1].words):
+        while heads[1:2] and not habits.comes_back(heads[-1]) and _is_value(habits, heads[-1].words):
             heads.pop()
         ends = [head.end + (not head.words) for head in heads]
         said = [end for head, end in zip(heads, ends, strict=True) if _is_said(habits, head)]
@@ -39,6 +39,11 @@ def is_a_tools(text: str) -> bool:
 def _gives_length(text: str) -> bool:
     """Return whether a row is like "Meeting ended after 00:06:10", in any language."""
     return len(text) < 80 and bool(_LENGTH.search(text))
+
+
+def _is_value(habits: Habits, text: str) -> bool:
+    amount = text[:1].isdecimal() and not (habits.spaced or habits.timed or ends_sentence(text))
+    return amount or header.is_data(habits, text)
 
 
 def _is_said(habits: Habits, head: Head) -> bool:
@@ -65,7 +70,7 @@ def _is_small_print(habits: Habits, at: int) -> bool:
     if names_a_tool(row.text) and len(row.text) < 250:
         return not (habits.paragraphs and ends_sentence(row.text)) or is_a_tools(row.text)
     field = names.split_label(markup.bare(row.text))
-    if field and header.is_data(habits, field[1]) and len(field[1].split()) <= 4:
+    if field and _is_value(habits, field[1]) and len(field[1].split()) <= 4:
         return True
     by_tool = habits.timed or bool(habits.markers)
     return by_tool and not habits.paragraphs and len(habits.heads) > 3 and not talk.is_talk(row.text)

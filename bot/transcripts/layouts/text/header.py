@@ -13,7 +13,7 @@ from bot.transcripts.text import TRANSCRIPT, ends_sentence, names_a_tool
 _SAYS_TRANSCRIPT = re.compile(
     rf"(?:.{{1,150}} [-–] |\S{{1,12}} ){{0,2}}{TRANSCRIPT}\w{{0,10}}(?: \w{{1,10}})?:?", re.I
 )
-_DATA = re.compile(r"://|\w@\w|\b20\d\d\b|^\W{0,3}\d")
+_DATA = re.compile(r"://|\w@\w|\b20\d\d\b|^\d{1,4}[:./-]\d")
 
 
 def transcript_heading(habits: Habits) -> int | None:
@@ -50,7 +50,7 @@ def is_sure(habits: Habits, head: Head) -> bool:
 
 
 def is_data(habits: Habits, value: str) -> bool:
-    """Return whether what follows a label is a date, a number, a link or a list of the speakers."""
+    """Return whether what follows a label is a date, a time, a link or a list of the speakers."""
     if ends_sentence(value) or len(value) > 300 or talk.is_reply(value) or habits.timed:
         return False
     listed = (name.strip().casefold() for name in re.split(r"[,;、，]", value))

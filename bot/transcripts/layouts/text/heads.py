@@ -11,6 +11,7 @@ from bot.transcripts.layouts.text.rows import Row
 from bot.transcripts.layouts.text.templates import Head
 from bot.transcripts.text import ends_sentence
 
+_ADDRESS = re.compile(r" <[^<>]{1,120}>")
 _FIELD = re.compile(r"\{\w{1,5}\}")
 
 
@@ -90,7 +91,7 @@ class _Usual:
     def _may_speak(self, head: Head, name: str) -> bool:
         if markup.is_heading(self._rows[head.at].text) and head.words and not head.stamp:
             return False
-        sentence = name.endswith((",", "…")) or (ends_sentence(name) and not name[-2:].isupper())
+        sentence = name.endswith((",", "…", "...")) or (ends_sentence(name) and not name[-2:].isupper())
         lettered = len(name) == 1 and (name.islower() or name.isdecimal())  # A list's "(a)".
         set_off = (self.marked or "  " in head.style) and " " in name and names.looks_like_name(name)
         if lettered or (sentence and not set_off):
@@ -139,7 +140,7 @@ def _without_shared_words(found: list[Head]) -> list[Head]:
     suffix = " " + " ".join(ending if last.islower() else [last]) if filler else ""
 
     def reduced(label: str) -> str:
-        words = label.removeprefix(prefix).removesuffix(suffix).split()
+        words = _ADDRESS.sub("", label).removeprefix(prefix).removesuffix(suffix).split()
         half = len(words) // 2
         if half > 1 and words[:half] == words[half:]:
             return " ".join(words[:half])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from bot.transcripts import detection, markup, names, talk, title_and_date
 from bot.transcripts.layouts.text import sections
@@ -51,6 +52,9 @@ def are_typed(habits: Habits, span: range) -> bool:
     if any(sections.opens_summary(habits, at) for at in (*above, *below)):
         return not habits.punctuated
     # A tool writes its summary in whole sentences.
+    entries = [habits.is_finished(at) for at in above if habits.is_bullet(at)]
+    if entries.count(False) > max(entries.count(True), 4):
+        return True
     return any(map(habits.is_bullet, below)) and not (
         habits.punctuated and any(map(habits.is_finished, below))
     )
@@ -89,15 +93,20 @@ def _is_loose_entry(habits: Habits, at: int) -> bool:
 
 
 def attendees(habits: Habits, first: int) -> str:
-    """Return the header's row that lists most of the speakers, if it has one."""
-    labels = list(habits.speakers)[:50]
-    lists = (row.text.casefold() for row in habits.rows[:first][:20] if re.search("[,、&@]| and ", row.text))
-    return next((row for row in lists if sum(name in row for name in labels) > max(len(labels) / 2, 1)), "")
+    """Return the header's row or list that names most of the speakers, if it has one."""
+    labels = [name for name, _ in habits.speakers.most_common(4)]
+    texts = [row.text.casefold() for row in habits.rows[:first][:60]]
+    rows = [text for text in texts[:20] if re.search("[,、&@]| and ", text)]
+    blocks = [list(block) for listed, block in groupby(texts, markup.is_bullet) if listed]
+    lists = rows + [" ".join(block) for block in blocks if max(map(len, block)) < 70]
+    return next(
+        (text for text in lists if sum(name in text for name in labels) > max(len(labels) / 2, 1)), ""
+    )
 
 
 def may_attend(head: Head, attendees: str) -> bool:
     name = (head.name or "").casefold()
-    return not attendees or name in attendees or " " in name or talk.is_reply(head.words)
+    return not attendees or name.partition(" ")[0] in attendees or talk.is_reply(head.words)
 
 
 def header_end(habits: Habits, first: int) -> int:

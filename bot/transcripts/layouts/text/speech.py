@@ -1,4 +1,4 @@
-"""Gathers the rows between a file's margins into turns."""
+"""Gathers the rows between a file's header and footer into turns."""
 
 import re
 from collections.abc import Sequence
@@ -72,6 +72,7 @@ class _Gatherer:
 
     def _add(self, words: str) -> None:
         if self._open and words:
+            words = words if self._open.rows else words.removeprefix(f"{self._open.speaker}: ")
             self._open.rows.append(_INLINE_TIME.sub("", words))
 
     def _mark(self, at: int, stamp: Stamp) -> None:
@@ -92,23 +93,12 @@ class _Gatherer:
         listed = markup.is_bullet(row.text)
         words = markup.plain(row.text) if self._notes else markup.without_bullet(row.text.removeprefix("> "))
         if self._heading is not None:
-            if self._notes and not markup.is_rule(title := habits.rows[self._heading].text):
-                self._begin(None, None, Kind.MESSAGE)
-                self._add(markup.plain(title))
-                turn = None
-            elif not self._notes and (
-                listed
-                or sections.opens_summary(habits, self._heading)
-                or sections.opens_outcomes(habits, self._heading)
-            ):
+            if not self._notes and (listed or _opens_summary(habits, self._heading)):
                 return
-            self._heading = None
+            self._leave_heading(habits.rows[self._heading].text)
         if timed := habits.timed_words(at):
-            same = (
-                turn
-                and turn.rows
-                and (habits.words_below or (timed[1][0].islower() and not ends_sentence(turn.rows[-1])))
-            )
+            left_open = turn and turn.rows and timed[1][0].islower() and not ends_sentence(turn.rows[-1])
+            same = habits.words_below or left_open
             self._begin(turn.speaker if turn and same else None, timed[0])
             words = timed[1]
         elif listed:
@@ -119,6 +109,12 @@ class _Gatherer:
         elif turn is None or self._may_be_another_voice(at):
             self._begin(None, self._marker)
         self._add(words)
+
+    def _leave_heading(self, title: str) -> None:
+        """In notes, a heading says what the entries below it are, so it is kept with them."""
+        if self._notes and not markup.is_rule(title):
+            self._turns.append(Turn(None, [markup.plain(title)], kind=Kind.MESSAGE))
+        self._heading = None
 
     def _may_be_another_voice(self, at: int) -> bool:
         """Return whether a row such as `Tech lead: Fine.` may be someone else's, or a note-taker's own."""
@@ -134,6 +130,10 @@ class _Gatherer:
             return row.apart or self._notes
         finished = row.apart or habits.is_finished(at - 1) or self._notes
         return finished and len(label[0].split()) <= 3 and (label[1][:1].isupper() or self._notes)
+
+
+def _opens_summary(habits: Habits, at: int) -> bool:
+    return sections.opens_summary(habits, at) or sections.opens_outcomes(habits, at)
 
 
 def _times_come_last(habits: Habits) -> bool:

@@ -12,19 +12,24 @@ from bot.transcripts.stamps import Stamp
 SYMBOLS = "\u2190-\u2bff\ufe0f\U0001f000-\U0001faff"
 """Arrows, shapes and emoji, for a character class."""
 LEAD = (
-    rf"\s{{0,40}}+(?:(?:[-+*•·–]|#{{1,6}}|[-=]{{2,20}}|#?\d{{1,4}}[.)]?)\s{{1,8}}+|[>|{SYMBOLS}]\s{{0,8}}+"
+    rf"\s{{0,40}}+(?:(?:[-+*•·–]|#{{1,6}}|[-=]{{2,20}}|#?\d{{1,4}}[.)]?|\[\d{{1,4}}\])\s{{1,8}}+"
+    rf"|[>|{SYMBOLS}]\s{{0,8}}+"
     r"|!\[[^\[\]]{0,200}\](?:\([^()]{0,500}\)|\[\w{1,20}\]) ?){0,4}"
 )
 """What may stand before any row: indentation, a bullet, a number, a quotation mark, an icon or a picture."""
 
+_LONGEST = 200
 _PART = re.compile(r"\{(?:name|time|words|any)\}|\s+|.")
-_FILL = r"[\s*_`\\]{0,40}"
+_EMPHASIS = "*_`\\"
+_FILL = r"[\s*_`\\]{0,40}+"
 _NAME = (
     r"(?P<name>(?=[^\s*`\x01\x02])(?:\([^()\x01]{0,60}\)|\[[^\[\]\x01]{0,60}\]|[^\x01\x02:：\t(\[*]){1,100}?)"
 )
+# With only a space before the words, nothing but its length ends a name.
+_TWO_WORDS = r"(?P<name>\w[\w'’-]{0,30} \w[\w'’-]{0,30})(?= )"
 _RECIPIENT = re.compile(r" \(?to [^:\x01]{1,100}| ?\((?:privately|direct message)\)", re.I)
 _WORDS = "(?P<words>.*)"
-_LITERALS = {":": r"(?:：|:(?![/:\\]))", "-": r"(?:(?<![^\W_])|(?=-\s))[-–—]"}
+_LITERALS = {":": r"(?:：|:(?![/\\]|:\w))", "-": r"(?:(?<![^\W_])|(?=-\s))[-–—]"}
 
 
 class Head(NamedTuple):
@@ -42,7 +47,7 @@ class Head(NamedTuple):
 def matches(template: str, rows: Sequence[Row]) -> Iterator[Head]:
     """Yield every place where the template fits, whether or not a speaker stands where it has {name}."""
     first, *others = patterns = _patterns(template)
-    for at, row in enumerate(rows[: len(rows) - len(others)]):
+    for at, row in enumerate(rows[: max(len(rows) - len(others), 0)]):
         if row.masked and (opening := first.fullmatch(row.masked)):
             below = rows[at + 1 : at + len(patterns)]
             found = [pattern.fullmatch(row.masked) for pattern, row in zip(others, below, strict=True)]
@@ -71,9 +76,8 @@ def _head(at: int, rows: Sequence[Row], found: Sequence[re.Match[str]]) -> Head:
 
 @lru_cache(maxsize=512)
 def _patterns(template: str) -> tuple[re.Pattern[str], ...]:
-    return tuple(_pattern(row.strip(" ")) for row in template.strip().split("\n") if row.strip()) or (
-        re.compile("(?!)"),
-    )
+    rows = [row.strip(" ") for row in template.split("\n") if row.strip()]
+    return tuple(map(_pattern, rows)) if rows and len(template) <= _LONGEST else (re.compile("(?!)"),)
 
 
 def _pattern(template: str) -> re.Pattern[str]:
@@ -81,7 +85,7 @@ def _pattern(template: str) -> re.Pattern[str]:
 
     That choice is never taken back, so no template can make matching slow.
     """
-    parts = _PART.findall(template[:200])
+    parts = _PART.findall(template)
     groups, seen = [""], set[str]()
     for at, part in enumerate(parts):
         before, after = "".join(parts[max(at - 1, 0) : at]), "".join(parts[at + 1 : at + 2])
@@ -91,11 +95,11 @@ def _pattern(template: str) -> re.Pattern[str]:
             groups[-1] += r"(?:[*_`]{1,3}(?=\s|$))?\s*+"
             groups += [_WORDS, ""]
         elif part == "{name}" and part not in seen:
-            groups.append(
-                r"[\s_`\\*]{0,40}+" + (_NAME if parts[at + 1 : at + 3] != [" ", "{words}"] else _TWO)
-            )
+            groups.append(_FILL + (_TWO_WORDS if parts[at + 1 : at + 3] == [" ", "{words}"] else _NAME))
         elif len(part) > 1 and not part.isspace():
             groups.append(".{0,200}?")
+        elif part in _EMPHASIS:
+            groups[-1] += r"\s{0,40}+" + re.escape(part)
         elif not part.isspace():
             groups[-1] += _FILL + _LITERALS.get(part, re.escape(part))
         elif part != " " and len(before) > 1 < len(after):
@@ -104,7 +108,3 @@ def _pattern(template: str) -> re.Pattern[str]:
     groups[-1] += r"[\s*_`\\]{0,40}(?:\{#[^{}]{1,80}\}|[-=]{2,20})?$"
     opening = r"[*_]{0,3}" if template[:1].isalpha() else ""
     return re.compile(LEAD + opening + "".join(one if one == _WORDS else f"(?>{one})" for one in groups))
-
-
-# With only a space before the words, nothing but its length ends a name.
-_TWO = r"(?P<name>\w[\w'’-]{0,30} \w[\w'’-]{0,30})(?= )"
