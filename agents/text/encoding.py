@@ -3,6 +3,7 @@
 import re
 
 _ASCII = re.compile(rb"[\t\n\r -~]*")
+_WESTERN = ("cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 
 
 def decoded(data: bytes) -> str | None:
@@ -12,7 +13,14 @@ def decoded(data: bytes) -> str | None:
     # Pages of ASCII say nothing of the encoding, and would outvote what follows them.
     plain = _ASCII.match(data)
     telling = data[max(plain.end() - 200, 0) if plain else 0 :]
-    # With DOS and Mac code pages in the running, "José" in an English text is often misread.
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(telling, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
+    # One or two accented letters fit most code pages, and "Hélène" would be taken for Czech or Chinese.
+    accents = set(telling.translate(None, bytes(range(128))))
+    found = chardet.detect(
+        telling,
+        # With DOS and Mac code pages in the running, English text is often misread.
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=_WESTERN if len(accents) in (1, 2) and min(accents) >= ord("À") else None,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )
     return data.decode(found["encoding"], "replace") if found["encoding"] else None
