@@ -156,6 +156,18 @@ SHAPES = {
         [["Time", "Sentiment", "Name", "Line"]],
         lambda i, n, t, a, z: [f"0:{a} - 0:{z}", ["Calm", "Glad"][i], n, t],
     ),
+    "frames": table([["Speaker Name", "Start Time", "Text"]], lambda i, n, t, a, z: [n, f"00:00:{a}:12", t]),
+    "offsets beside clock times": each(
+        lambda i, n, t, a, z: {
+            "speaker": n,
+            "text": t,
+            "start": {"relative": a, "absolute": f"2026-01-05T10:00:{a}Z"},
+        }
+    ),
+    "a translation": table(
+        [["Speaker", "Start", "Original", "Translation"]], lambda i, n, t, a, z: [n, a, t, f"Übersetzt: {t}"]
+    ),
+    "newest first": each(lambda i, n, t, a, z: {"speaker": n, "text": t, "start": a})[::-1],
     "no header": table([], lambda i, n, t, a, z: [f"00:00:{a}", n, t]),
 }
 DATA = {
@@ -206,6 +218,44 @@ def test_times_of_day_count_from_the_first_and_give_the_date():
     transcript = read(as_file({"meeting": {"title": "Sync"}, "entries": entries}))
     assert [line.start for line in transcript.lines] == [0, 10, 20, 30]
     assert (transcript.title, str(transcript.date)) == ("Sync", "2026-01-05")
+
+
+def test_a_twelve_hour_clock_passes_one():
+    clock = {10: "12:59:40", 20: "12:59:50", 30: "1:00:00", 40: "1:00:10"}
+    file = as_file(table([["Speaker", "Time", "Text"]], lambda i, n, t, a, z: [n, clock[a], t]))
+    assert [line.start for line in read(file).lines] == [0, 10, 20, 30]
+
+
+def test_the_parts_of_a_recording_that_was_restarted_are_not_shuffled():
+    assert said(as_file(each(lambda i, n, t, a, z: {"speaker": n, "text": t, "start": a}) * 2)) == MEETING * 2
+
+
+@pytest.mark.parametrize(
+    "who",
+    [
+        lambda i: {"speakerId": ["6432345678555530064", "1184302957263301127"][i]},
+        lambda i: {"participant": f"records/abc/participants/11820356{i}"},
+        lambda i: {"channelTag": i + 1},
+    ],
+    ids=["long ids", "paths", "channels"],
+)
+def test_voices_with_no_names_are_numbered(who):
+    rows = each(lambda i, n, t, a, z: {**who(i), "text": t, "start": a, "end": z})
+    assert [line.speaker for line in read(as_file(rows)).lines] == ["Speaker 1", "Speaker 2"] * 2
+
+
+def test_rows_that_have_only_an_end_start_where_the_last_ended():
+    rows = each(lambda i, n, t, a, z: {"alternatives": [{"transcript": t}], "resultEndTime": f"{z}s"})
+    lines = read(as_file({"results": rows})).lines
+    assert [line.text for line in lines] == [text for _, text in MEETING]
+    assert [line.start for line in lines] == [None, 13, 23, 33]
+
+
+def test_a_spreadsheets_quoting_is_taken_off_tabbed_cells():
+    file = table(
+        [["Speaker", "Start", "Text"]], lambda i, n, t, a, z: [n, a, f'The "log": {t}'], delimiter="\t"
+    )
+    assert said(as_file(file)) == [(name, f'The "log": {text}') for name, text in MEETING]
 
 
 def test_a_mood_is_no_speaker():

@@ -13,10 +13,11 @@ _PERSON = re.compile(
     r"\b(?:speaker|spk|participant|part(?:y|ies)|attendee|user|author|sender|pe(?:rson|ople)|who\b|from$)"
 )
 _ABOUT_WORDS = re.compile(
-    r"\b(?:type|kind|topic|sentiment|emotion|lang|status|title|summary|confidence|count)"
+    r"\b(?:type|kind|topic|sentiment|emotion|lang|status|title|summary|translat|confidence|count)"
 )
 _NAME = re.compile(r"name$")
 _CODE = re.compile(r"(?=[!-~]*+$).*[\d_/@]")
+_LONG_ID = re.compile(r"(?=[!-?A-~]*+$)(?:\D*+\d){6}")
 _STOP = re.compile(r"[.,?!。，？！]")
 
 
@@ -67,7 +68,8 @@ def _as_speakers(name: str, table: Table, words: str, tables: Mapping[str, Table
         return None
     cells = _looked_up(name, table[name], tables)
     labels = set(cells) - {""}
-    if personal:
+    # A call is often recorded with each side on a channel of its own.
+    if personal or ("channel" in name and len(labels) > 1 and all(map(str.isdecimal, labels))):
         short = sum(_is_name(one) or one.isalnum() or bool(_CODE.match(one)) for one in labels)
         return cells if short > len(labels) / 2 else None
     # In a file whose fields are in English, a lower-case or upper-case value is more likely a category.
@@ -89,8 +91,15 @@ def _likeliest(found: Mapping[str, Column]) -> Speakers | None:
 
     if not (name := max(found, key=rank, default=None)):
         return None
-    names = [f"Speaker {cell}" if cell.isdecimal() and len(cell) < 3 else cell for cell in found[name]]
-    return Speakers(names, stated=bool(_SPEAKER.search(name)))
+    return Speakers(_readable(found[name]), stated=bool(_SPEAKER.search(name)))
+
+
+def _readable(labels: Column) -> Column:
+    """Return "Speaker 2" for a bare 2, and for the second of the ids that nobody could tell apart."""
+    ids = filter(_LONG_ID.match, dict.fromkeys(labels))
+    numbers = {label: str(number) for number, label in enumerate(ids, 1)}
+    short = (numbers.get(label, label) for label in labels)
+    return [f"Speaker {label}" if label.isdecimal() and len(label) < 3 else label for label in short]
 
 
 def _is_name(label: str) -> bool:

@@ -100,5 +100,15 @@ def _goes_on(turn: Turn, word: Turn) -> bool:
 def _in_order(turns: list[Turn]) -> list[Turn]:
     """Sort turns that are listed by speaker, or newest first. Small overlaps keep the file's order."""
     starts = [turn.start for turn in turns if turn.start is not None]
-    jumps_back = len(starts) == len(turns) and any(a - b > 5 for a, b in pairwise(starts))
-    return sorted(turns, key=lambda turn: turn.start or 0) if jumps_back else turns
+    if len(starts) < len(turns):
+        return turns
+    jumps = [at for at, (before, after) in enumerate(pairwise(starts), 1) if before - after > 5]
+    # If the same people speak before and after a rare jump, the recording was started again.
+    restarted = len(jumps) <= 1 + len(turns) // 50 and any(
+        _voices(turns[:at]) & _voices(turns[at:]) for at in jumps[:1]
+    )
+    return sorted(turns, key=lambda turn: turn.start or 0) if jumps and not restarted else turns
+
+
+def _voices(turns: Sequence[Turn]) -> set[str]:
+    return {turn.speaker for turn in turns if turn.speaker}

@@ -25,6 +25,7 @@ MOST_PEOPLE = 1000
 _JSON = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[{\[\"\]])")
 _BETWEEN = re.compile(r"[\s,]*")
 _TIMED = re.compile(r"\"(?:start|offsets|speaker)\w{0,12}\":")
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
 # Guesses at the same words, of which the first is the best.
 _GUESSES = ("alternatives", "n best")
@@ -158,8 +159,7 @@ def _table(rows: Sequence[str], delimiter: str) -> Table | None:
 
 
 def _cells(rows: Sequence[str], delimiter: str) -> list[list[str]]:
-    # Whisper quotes nothing, so a quotation mark in its text is only text.
-    unquoted = delimiter == "\t" and not rows[0].startswith('"')
+    unquoted = delimiter == "\t" and not _is_quoted(rows)
     lines = (f"{row}\n" for row in rows)
     split = (
         (row.split("\t") for row in rows)
@@ -167,3 +167,9 @@ def _cells(rows: Sequence[str], delimiter: str) -> list[list[str]]:
         else csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     )
     return [cells for cells in split if any(map(str.strip, cells))]
+
+
+def _is_quoted(rows: Sequence[str]) -> bool:
+    """Return whether tabbed cells are quoted as a spreadsheet does it. In Whisper's, the marks are text."""
+    marked = [cell for row in rows if '"' in row for cell in row.split("\t") if '"' in cell]
+    return rows[0].startswith('"') or (len(marked) > 1 and all(map(_QUOTED.fullmatch, marked)))

@@ -20,6 +20,7 @@ _COUNTER = re.compile(r"\b(?:id|key|index|seek|confidence)$")
 _NUMBER = re.compile(r"\d{1,19}(?:[.,]\d{1,20})?(?:[eE][-+]?\d\d?)?")
 _WITH_UNITS = re.compile(r"(?:PT)?(?:(\d{1,3})h ?)?(?:(\d{1,4})m ?)?(?:(\d{1,6}(?:\.\d{1,9})?)s)?", re.I)
 _CLOCK = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? )?(\d\d?):(\d\d)(?::(\d\d))? ?(?:([AP])M)?", re.I)
+_FRAMES = re.compile(r"\A(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d\Z")
 _RANGE = re.compile(r" ?(?:-->|[-–]) ?(?=\d{1,2}:)")
 _UNITS = (1e-3, 1e-6, 1e-7, 1e-9)
 _USUAL_PACE = 0.14
@@ -49,8 +50,18 @@ def timing(table: Mapping[str, Sequence[str]], words: Sequence[str]) -> Timing |
     written = {name for name in columns if is_written_time(next(filter(None, table[name])).strip())}
     openers = [name for name in columns if _opens(name, columns[name], name in written)]
     if not openers:
-        return None
-    start = max(openers, key=lambda name: (*_rank(name), name in written, -sum(filter(None, columns[name]))))
+        return None if "start" in table else _by_ends(table, columns, words)
+    dated = [name for name in openers if name in written and (columns[name][0] or 0) > _DAY]
+    # An offset into the recording is what a player shows, so it goes before a date.
+    start = max(
+        openers,
+        key=lambda name: (
+            *_rank(name),
+            name not in dated,
+            name in written,
+            -sum(filter(None, columns[name])),
+        ),
+    )
     starts = columns[start]
     alike = {
         name: one
@@ -70,12 +81,21 @@ def timing(table: Mapping[str, Sequence[str]], words: Sequence[str]) -> Timing |
         if time is None:
             return None
         since = time * unit - origin
-        return round(since % _DAY if since < -_HOUR else max(since, 0), 3)
+        # The clock has passed midnight or, if it has twelve hours, one.
+        return round(since % (_DAY / 2) if since < -_HOUR else max(since, 0), 3)
 
-    day = opening[:10] if start in written and first > _DAY else None
+    day = table[dated[0]][0].strip()[:10] if dated else None
     return Timing(
         list(map(offset, starts)), list(map(offset, ends)), by_clock, pace and pace * unit, day, start
     )
+
+
+def _by_ends(
+    table: Mapping[str, Sequence[str]], columns: Mapping[str, Times], words: Sequence[str]
+) -> Timing | None:
+    """Return the timing of rows that say only when they end. Each starts as the one before it ends."""
+    ends = next((table[name] for name in columns if _END.search(name) and _rises(columns[name], 0)), None)
+    return timing({"start": ["", *ends[:-1]], "end": ends}, words) if ends else None
 
 
 def _times(name: str, cells: Sequence[str]) -> Times | None:
@@ -99,7 +119,7 @@ def _value(cell: str, part: int = 0) -> float | None:
             return None if part else moment.replace(tzinfo=moment.tzinfo or dt.UTC).timestamp()
         except (ValueError, OverflowError):
             pass
-    stamp = [*_RANGE.split(cell.strip("[]()")), ""][part]
+    stamp = _FRAMES.sub(r"\1:\2:\3", [*_RANGE.split(cell.strip("[]()")), ""][part])
     if (seconds := times.seconds(stamp)) is not None:
         return seconds
     if clock := _CLOCK.fullmatch(stamp):
@@ -120,11 +140,13 @@ def _rank(name: str) -> tuple[bool, bool, bool]:
 def _opens(name: str, values: Times, written: bool) -> bool:
     if _END.search(name) or _LENGTH.search(name):
         return False
-    if _START.search(name) or _TIME.search(name):
-        return True
+    return bool(_START.search(name) or _TIME.search(name)) or _rises(values, 0 if written else 1)
+
+
+def _rises(values: Times, by_over: float) -> bool:
     steps = [after - before for before, after in pairwise(time for time in values if time is not None)]
     rising = sum(step >= 0 for step in steps) >= len(steps) * 0.9
-    return rising and any(step > (0 if written else 1) for step in steps)
+    return rising and any(step > by_over for step in steps)
 
 
 def _ends(start: str, starts: Times, others: Mapping[str, Times]) -> Times | None:
