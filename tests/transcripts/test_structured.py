@@ -168,6 +168,9 @@ SHAPES = {
         [["Speaker", "Start", "Original", "Translation"]], lambda i, n, t, a, z: [n, a, t, f"Übersetzt: {t}"]
     ),
     "newest first": each(lambda i, n, t, a, z: {"speaker": n, "text": t, "start": a})[::-1],
+    "two rows of headings": table(
+        [["Who", "What", ""], ["Speaker", "Start", "Text"]], lambda i, n, t, a, z: [n, a, t]
+    ),
     "no header": table([], lambda i, n, t, a, z: [f"00:00:{a}", n, t]),
 }
 DATA = {

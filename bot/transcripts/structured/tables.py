@@ -138,9 +138,9 @@ def _table(rows: Sequence[str], delimiter: str) -> Table | None:
     fitting = [
         len(cells) == len(first) or (delimiter == "\t" and 2 < len(cells) < len(first)) for cells in below
     ]
-    headed = all(
-        len(cell) < 40 and not (":" in cell or cell[0].isdigit() or ends_sentence(cell)) for cell in filled
-    )
+    headed = all(map(_is_heading, filled))
+    if len(filled) < len(first) and all(_is_heading(cell.strip()) for cell in below[0]):
+        return None  # It only groups the headings below it.
     # A chat's rows have tabs too, but a colon after the name.
     timed = len(filled) > 2 and any(map(is_written_time, filled)) and not any(c.endswith(":") for c in filled)
     if sum(fitting) < len(below) * (0.5 if headed else 0.9) or not (headed or timed):
@@ -156,6 +156,10 @@ def _table(rows: Sequence[str], delimiter: str) -> Table | None:
         [*cells[:last], delimiter.join(cells[last:])] for cells in table if not (headed and cells == first)
     )
     return _columns([dict(zip(names, cells, strict=False)) for cells in body])
+
+
+def _is_heading(cell: str) -> bool:
+    return 0 < len(cell) < 40 and not (":" in cell or cell[0].isdigit() or ends_sentence(cell))
 
 
 def _cells(rows: Sequence[str], delimiter: str) -> list[list[str]]:
