@@ -104,10 +104,14 @@ def file_faults(routing: Routing, overrides: Overrides) -> list[str]:
     for path in sorted({*overrides.texts, *overrides.faults, *overrides.others} - known):
         meant = path.endswith((".md", ".cases.yaml")) or _stem(path) in stems
         included = any(f'"{path}"' in text or f"'{path}'" in text for text in overrides.texts.values())
-        if meant and not included and _packaged(path) is None:
+        if included or not meant:
+            continue
+        if (original := _packaged(path)) is None:
             faults.append(
                 f"{clipped(path)}: no prompt has that name, or includes it.{did_you_mean(path, known)}"
             )
+        elif overrides.texts.get(path) != original:
+            faults.append(f"{path}: it belongs to no agent, so it can't be overridden. Remove the file.")
     return faults
 
 

@@ -114,6 +114,14 @@ def test_a_misnamed_file_is_pointed_out_and_clutter_is_not(folder, name):
     assert fault.startswith(f"{name}: no prompt has that name") and "Did you mean" in fault
 
 
+def test_an_edit_to_a_prompt_that_no_agent_owns_is_not_ignored_in_silence(folder):
+    write(folder, path := "requirements/layout.md", packaged(path))
+    assert file_faults(ROUTING, in_folder(folder)) == []
+    write(folder, path, f"Be careful. {packaged(path)}")
+    (fault,) = file_faults(ROUTING, in_folder(folder))
+    assert "can't be overridden" in fault
+
+
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
 
 
