@@ -25,6 +25,7 @@ _LINK = re.compile(
     r"(?<![\w.@-])(?:[\w-]{1,63}\.){0,3}(?:zoom\.(?:us|com)|meet\.google\.com)(?P<path>/[^\s<>|?#]*[\w/])",
     re.I,
 )
+_IN_DRIVE = "//drive.google.com/file/d/"
 _TRANSCRIPT_OF = {
     "Zoom": "download the audio transcript (.vtt) from the recording's page",
     "Google Meet": "download the transcript from the Google Doc that Meet makes",
@@ -80,17 +81,30 @@ def _is_long_recording(file: Payload) -> bool:
 
 def _for_links(message: Payload, mapped: Sequence[MappedMeeting]) -> Advice | None:
     """Advise on every link to a recording, but on join links only once a month."""
-    links = list(_LINK.finditer(message.get("text") or ""))
+    links = list(_LINK.finditer(text := message.get("text") or ""))
     if any(link["path"].startswith(("/rec/", "/recording/")) for link in links):
-        advice = f"I can't open a recording's link. For a recap, {_TRANSCRIPT_OF['Zoom']}, and drop it here."
-        in_zoom = [one for one in mapped if one.room.service == "Zoom"]
-        return message["ts"], advice + _unless_mapped(in_zoom)
-    if not (room := next(filter(None, (room_in(link[0]) for link in links)), None)):
-        return None
-    if any(one.room == room for one in mapped):
-        return str(room), "Have this meeting transcribed, and its recap will arrive here by itself."
-    return room.service, (
-        f"I don't join calls. For a recap, have it transcribed. Then {_TRANSCRIPT_OF[room.service]}, and "
+        return message["ts"], _for_recording("Zoom", mapped)
+    # Meet keeps a recording in Drive, where its link is like any other file's.
+    if _IN_DRIVE in text and "recording" in text.lower():
+        return message["ts"], _for_recording("Google Meet", mapped)
+    if room := next(filter(None, (room_in(link[0]) for link in links)), None):
+        if any(one.room == room for one in mapped):
+            return str(room), "Have this meeting transcribed, and its recap will arrive here by itself."
+        return room.service, _for_call(room.service)
+    # A personal link has a name in place of the meeting's id.
+    if any(link["path"].startswith("/my/") for link in links):
+        return "Zoom", _for_call("Zoom")
+    return None
+
+
+def _for_recording(service: str, mapped: Sequence[MappedMeeting]) -> str:
+    advice = f"I can't open a recording's link. For a recap, {_TRANSCRIPT_OF[service]}, and drop it here."
+    return advice + _unless_mapped([one for one in mapped if one.room.service == service])
+
+
+def _for_call(service: str) -> str:
+    return (
+        f"I don't join calls. For a recap, have it transcribed. Then {_TRANSCRIPT_OF[service]}, and "
         "drop it here. To have it arrive by itself, ask whoever runs me to add it with countersign init."
     )
 
