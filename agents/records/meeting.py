@@ -57,6 +57,10 @@ class Meeting(Record, frozen=True):
         return self.date
 
     @property
+    def rests_on_notes(self) -> bool:
+        return self.from_notes
+
+    @property
     def variant(self) -> str:
         return IMPORTED if self.history == "imported" else self.type
 

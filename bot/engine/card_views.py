@@ -34,13 +34,14 @@ class CardView:
     relations: tuple[CardRelation, ...]
     withheld: tuple[str, ...]
     """The sentences that `record` is without."""
+    from_notes: bool
 
     @cached_property
     def card(self) -> Card:
         """The record's card, with its notes' labels, facts and sections."""
         cards = [self.record.card(), *(note.card() for note in self.notes.values())]
         labels = tuple(label for card in cards for label in card.labels)
-        labels += (FROM_NOTES,) * self.record.rests_on_notes
+        labels += (FROM_NOTES,) * (self.from_notes and FROM_NOTES not in labels)
         facts = [fact for card in cards for fact in card.facts]
         if self.withheld:
             facts.append(("Withheld", f"{counted(len(self.withheld), 'sentence')} that may not be true"))
@@ -133,7 +134,10 @@ class CardViews:
         notes = {number: self._note(self._rows[number]) for number in review.notes}
         record, withheld = self._as_shown(row)
         warnings = private_mentions.warnings(self._run, (record, *notes.values()), review.warnings)
-        return CardView(row, record, notes, tuple(warnings), None, relations.made(self._run, row), withheld)
+        related = relations.made(self._run, row)
+        return CardView(
+            row, record, notes, tuple(warnings), None, related, withheld, self._from_notes(record)
+        )
 
     def undecided(self, row: RecordRow) -> CardView:
         """Return the card as it would be reviewed now, whatever has become of what it was built on."""
@@ -167,7 +171,13 @@ class CardViews:
         related = relations.proposed(self._run, row, mentions)
         warnings += [relation.warning for relation in related if relation.warning]
         warnings += policy_warnings(self._run, row)
-        return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, related, withheld)
+        distinct = tuple(dict.fromkeys(warnings))
+        return CardView(row, record, notes, distinct, reason, related, withheld, self._from_notes(record))
+
+    def _from_notes(self, record: Record) -> bool:
+        """An item that was added with no quote rests on whatever its meeting does."""
+        unquoted = isinstance(record, Item) and not record.evidence
+        return (self._run.read(self._run.subject) if unquoted else record).rests_on_notes
 
     def _as_shown(self, row: RecordRow) -> tuple[Record, tuple[str, ...]]:
         """Return the record as its card shows it, and the sentences that it is without."""

@@ -9,9 +9,11 @@ from agents.interfaces.lookup import SearchRecord
 from agents.meetings.material import NOTES
 from agents.records.meeting import describe
 from agents.records.transcript import FROM_NOTES, Line, Transcript
+from bot.app import LAYOUTS
 from bot.cli import drafting, report
 from bot.features.export.formats import FORMATS
 from bot.features.meetings.shared_minutes import shared_minutes
+from bot.features.meetings.slack import short_cards
 from tests.support.meeting import MIGRATION, POSTGRES, SPEECH, SUMMARY, TIMELY
 from tests.support.publishing import ADR1, MIN1, REQ1, AdrScript, routing
 from tests.support.questions import AnswerScript, ask
@@ -31,6 +33,8 @@ def test_the_agents_the_cards_and_every_way_of_reading_say_so(start_team, claude
         FROM_NOTES in meeting.card(text).card.labels for text in (SUMMARY, TIMELY, POSTGRES, MIGRATION)
     )
     assert meeting.card(MIGRATION).record.owner.name == "Bo Lind"
+    with meeting.view() as run:
+        assert FROM_NOTES in str(short_cards.folded(LAYOUTS.of(run), meeting.card(TIMELY)))
     team.approve("MIN-001", "REQ-001")
     assert {NOTES in one.user for one in claude.requests if "<transcript>" in one.user} == {True}
 
@@ -42,6 +46,8 @@ def test_the_agents_the_cards_and_every_way_of_reading_say_so(start_team, claude
         f"From the minutes: It is settled. — MIN-001 ({FROM_NOTES})",
     ]
     service = team.service()
+    added = service.add(meeting.row, "decision", "Keep the old export.", said="")
+    assert FROM_NOTES in service.get(meeting.row, added).card.labels
     found = service.lookup.search(SearchRecord(query="zeppelin museum")).model_dump()
     assert all(line["from_notes"] for line in found["passages"][0]["lines"])
     FORMATS["json"].write(service, out := io.StringIO())

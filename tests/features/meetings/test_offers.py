@@ -23,6 +23,7 @@ Attendees: Mira, Tomas
 - Tomas to profile the page by Thursday.
 """
 JOIN = "https://acme.zoom.us/j/81234567890?pwd=s3cret"
+DRIVE = "https://drive.google.com/file/d/1AbC-dEf/view?usp=sharing"
 RECORDING = "https://acme.zoom.us/rec/share/AbC-d_E.fG?startTime=1"
 
 
@@ -83,7 +84,8 @@ def test_an_offer_lapses_when_the_bot_is_removed(slack, bot, claude):
     assert claude.requests == []
 
 
-def test_a_huddles_notes_are_offered_to_those_in_it_and_read_once_as_notes(slack, bot, claude):
+def test_a_huddles_notes_are_offered_to_those_in_it_and_read_once_as_notes(slack, start, claude):
+    start(countersign_owner_messages="at-once")
     rows = [f"- {text}" for _, text in SPEECH]
     rows[7] = f"- ![](@{slack.bo.id}) will write the migration by Friday."
     shared = slack.ana.huddle(slack.channel, "\n".join(rows), [slack.bo])
@@ -96,6 +98,9 @@ def test_a_huddles_notes_are_offered_to_those_in_it_and_read_once_as_notes(slack
     thread = Thread(slack, shared.channel, shared.thread)
     assert "from notes, not speech" in thread.card(TIMELY)
     assert "from notes, not speech" in thread.says("Details").words.partition("\n")[0]
+    slack.wait(lambda: any("from notes, not speech" in one.words for one in slack.bo.dms))
+    slack.ana.command(slack.channel, "/countersign why REQ-001")
+    slack.told(slack.ana, "— From notes")
     assert "Bo Lind will write the migration" in claude.requests[0].user
     assert "are ready" not in claude.requests[0].user
     assert len(slack.calls("canvases.getContent")) == 1
@@ -132,6 +137,7 @@ def test_links_and_recordings_get_private_hints_and_a_daily_link_gets_only_one(s
     [
         {"text": "See https://zoom.us/pricing and https://support.zoom.com/hc/en, or call 81234567890"},
         {"text": "https://notzoom.us/j/81234567890 https://meet.google.com/landing"},
+        {"text": f"The slides: {DRIVE}"},
         {"text": RECORDING, "files": [{"mimetype": "text/plain"}]},
         {"files": [{"mimetype": "video/mp4"}, {"mimetype": "text/plain"}]},
         {"files": [{"mimetype": "audio/webm", "duration_ms": 20_000}]},
@@ -140,3 +146,14 @@ def test_links_and_recordings_get_private_hints_and_a_daily_link_gets_only_one(s
 )
 def test_other_links_clips_and_recordings_with_their_transcripts_get_no_hint(message):
     assert hints.hint_for({"ts": "1.0", **message}, ()) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"Recording of today's sync: <{DRIVE}>", "Google Doc that Meet makes"),
+        ("https://acme.zoom.us/my/ana.ruiz", "I don't join calls"),
+    ],
+)
+def test_a_recording_in_drive_and_a_personal_zoom_link_get_hints(text, words):
+    assert words in hints.hint_for({"ts": "1.0", "text": text}, ())[1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.records.minutes import Action
 from agents.records.ticket import Ticket
-from agents.records.transcript import masked_quotes
+from agents.records.transcript import FROM_NOTES, masked_quotes
 from agents.text import day
 from bot.engine.card_views import CardView
 from bot.engine.run import Run
@@ -52,7 +52,9 @@ def draw(
     row, action = card_view.row, action_in(run, card_view.row)
     if has_ended(run, card_view):
         return _ended(run, card_view, owner, link)
-    parts = [b.paragraph(linked(row.name, link), b.words(f"  {action.text}", "bold"), _due(action, today))]
+    label = b.words(f"  ·  {FROM_NOTES}" * card_view.from_notes, "italic")
+    statement = b.words(f"  {action.text}", "bold")
+    parts = [b.paragraph(linked(row.name, link), statement, _due(action, today), label)]
     if not _can_respond(run, card_view, owner):
         return [b.rich(*parts), *b.actions(*[done_button(row)] * (row.state == "approved"))]
     for evidence in masked_quotes(action.evidence)[:1]:

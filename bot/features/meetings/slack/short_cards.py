@@ -49,13 +49,18 @@ def draw(layout: Layout, view: CardView, said: Collection[str], source: CardView
 
 def folded(layout: Layout, view: CardView) -> list[Block]:
     """Draw a card that its message has no room for. It is decided where it can be read whole."""
-    text = f"{_name(view)}  ·  {b.clip(view.card.text, LINE_LENGTH)}"
-    line = b.section(b.plain(text), listings.button("Open", layout.run, view.row.name))
+    line = b.section(
+        b.plain(_in_short(view, LINE_LENGTH)), listings.button("Open", layout.run, view.row.name)
+    )
     if is_settled(layout, view):
         return [line, *_small_print(layout.controls(view).remarks()[:1])]
     # Warnings make a card long, so those that most need a look are the first to be folded.
     warned = [b.plain(b.clip(f"⚠️ {' '.join(view.warnings)}", WARNING_LENGTH))] if view.warnings else []
     return [line, b.context(*warned, b.plain("No room for it here. Open it to decide."))]
+
+
+def _in_short(view: CardView, length: int) -> str:
+    return "  ·  ".join((_name(view), b.clip(view.card.text, length), *[FROM_NOTES] * view.from_notes))
 
 
 def _small_print(notes: list[Block]) -> list[Block]:
@@ -72,7 +77,7 @@ def labels(view: CardView) -> list[str]:
     """Return the record's own labels and its priority. That a check agreed is no news."""
     ranked = (note for note in view.notes.values() if isinstance(note, Priority))
     own = [label for source in (view.record, *ranked) for label in source.card().labels]
-    return own + [FROM_NOTES] * view.record.rests_on_notes
+    return own + [FROM_NOTES] * view.from_notes
 
 
 def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
@@ -96,7 +101,7 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
 
 def _line(layout: Layout, view: CardView) -> list[Block]:
     controls, kept = layout.controls(view), view.row.state == "approved"
-    text = f"{_name(view)}  ·  {b.clip(view.card.text, 2500 if kept else LINE_LENGTH)}"
+    text = _in_short(view, 2500 if kept else LINE_LENGTH)
     notes = [*_place(layout, view), *(_still_true(view) if kept else ()), *controls.remarks()]
     # A line does not show enough to be approved.
     menu = controls.menu(leave_out=("approve", "apart"))
@@ -116,7 +121,7 @@ def _place(layout: Layout, view: CardView) -> Iterator[Block]:
 
 def _still_true(view: CardView) -> Iterator[Block]:
     """Yield what an approved item's line keeps: its labels, owner and date, and what it bears on."""
-    if not isinstance(view.record, Ticket) and (kept := labels(view)):
+    if not isinstance(view.record, Ticket) and (kept := [one for one in labels(view) if one != FROM_NOTES]):
         yield b.plain(" · ".join(kept))
     for label, value in () if isinstance(view.record, Ticket | Minutes) else view.record.card().facts:
         if isinstance(value, Person) and value.user:
