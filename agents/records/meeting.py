@@ -175,7 +175,7 @@ def _names_the_meeting(before: str, after: str) -> bool:
 def _plausible_day(date: Written, uploaded: dt.date) -> dt.date | None:
     # A day's grace, since the uploader's calendar may be ahead of the server's.
     latest = uploaded + dt.timedelta(1)
-    day = date.nearest(latest, ahead=False)
+    day = date.last_by(latest)
     # With no year, a date that was last seen many months ago is more likely one to come.
     return day if day and day <= latest and (date.year or (uploaded - day).days < 180) else None
 

@@ -33,15 +33,12 @@ class Written:
     year: int | None
     readings: frozenset[tuple[int, int]]
 
-    def nearest(self, day: dt.date, *, ahead: bool) -> dt.date | None:
-        """Return the date.
-
-        With no year given, it is the first on or after the day, or the last on or before it.
-        """
-        years = (self.year,) if self.year else (day.year, day.year + (1 if ahead else -1))
+    def last_by(self, day: dt.date) -> dt.date | None:
+        """Return the date. With no year given, it is the last on or before the day."""
+        years = (self.year,) if self.year else (day.year, day.year - 1)
         for year in years:
             dates = [date for month, number in self.readings if (date := valid_date(year, month, number))]
-            if len(dates) == 1 and (self.year or dates[0] == day or (dates[0] > day) == ahead):
+            if len(dates) == 1 and (self.year or dates[0] <= day):
                 return dates[0]
         return None
 

@@ -84,7 +84,7 @@ def _describe(transcript: Transcript, path: PurePath, changed: dt.date, today: d
     with no year too, as a history may span several.
     """
     dates = (date for part in reversed(path.parts) for date in written(part) if date.year)
-    held = transcript.date or next((date.nearest(today, ahead=False) for date in dates), None)
+    held = transcript.date or next((date.last_by(today) for date in dates), None)
     if held and held > today + dt.timedelta(1):
         raise transcripts.Unreadable(f"Its date, {day(held)}, is still to come.")
     name = path.name if is_meaningful(in_file_name(path.name)) else path.parent.name or path.name
