@@ -125,11 +125,11 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
     turns = [turn for turn in said if turn.speaker]
     if not said or _mostly_things(said):
         return False
-    if parsed.certain and not markup.has_code_block(rows):
+    if parsed.certain and not markup.has_code_block(rows) and (not parsed.notes or _are_notes(rows)):
         return parsed.notes or is_speech(said)
     if not turns:
         return not markup.has_code_block(rows) and _is_recorded(said) and (len(said) > 2 or bool(said[0].end))
-    if _is_faq(turns) or _is_form(turns):
+    if _is_faq(turns) or _is_form(turns) or _share(_is_technical, turns) > 0.4:
         return False
     if parsed.notes and len(turns) < len(said) * 0.4 and not _are_notes(rows):
         return False
@@ -227,6 +227,11 @@ def _is_recorded(turns: Sequence[Turn]) -> bool:
     spoken = sum(map(_sounds_spoken, turns)) >= len(turns) * 0.3
     wordy = sum(count_words(turn.text[:100]) > 2 and not re.search(r"\d", turn.text) for turn in turns)
     return close and sum(map(bool, gaps)) >= len(gaps) / 4 > 0 and (spoken or wordy >= len(turns) * 0.6)
+
+
+def _is_technical(text: str) -> bool:
+    """Return whether a text has signs that nobody speaks, as code, addresses and versions do."""
+    return bool(re.search(r"[=<>{}]|\$\D|\(\)|[a-z][_.][a-z]{2}|\d\.\d{1,3}\.\d", text))
 
 
 def _is_faq(turns: Sequence[Turn]) -> bool:

@@ -27,7 +27,7 @@ _GRAMMAR = re.compile(
     r"(?<!\S)(?:the|this|that|it|is|are|was|we|you|to|for|at|in|on|about|have|said|says|thing|things|like|up)(?!\S)"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>@]*@[^<>]*>| [|@/–—-] .*")
-_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^\+\D|^[-*•#/|\"“]|^\d+[.)] | \d+\.\d")
+_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^\+\D|^[-*•#/|.\"“]|^\d+[.)] | \d+\.\d")
 _TO = re.compile(r" \(?[Tt]o ")
 _PRIVATE = re.compile(r"\((?:privately|private|direct message)\)", re.I)
 _EVERYONE = re.compile(r"every(?:one|body)|all\b", re.I)

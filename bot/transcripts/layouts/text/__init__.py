@@ -65,8 +65,8 @@ def _inferred(texts: Sequence[str]) -> ParsedFile | None:
     if unspoken := sections.unspoken(habits):
         habits = Habits(body, (head for at, head in habits.heads.items() if at not in unspoken))
     # A change log has names and times too, but of many days.
-    days = {head.stamp.date for head in habits.heads.values() if head.stamp}
-    if (layout.turns and not habits.heads) or len(days) > max(len(habits.heads) / 2, 3):
+    days = {head.stamp.date for head in habits.heads.values() if head.stamp} - {""}
+    if (layout.turns and not habits.heads) or len(days) > max(len(habits.heads) / 2, 1):
         return None
     heading = header.transcript_heading(habits)
     first = header.end(habits, heading)
