@@ -28,8 +28,12 @@ def count_from_first(turns: Sequence[Turn]) -> None:
     first = next((turn.start for turn in turns if turn.start is not None), 0)
     for turn in turns:
         if turn.start is not None:
-            offset = turn.start - first
-            turn.start = max(offset, 0) if offset > -3600 else offset % _DAY
+            turn.start = elapsed(turn.start - first)
+
+
+def elapsed(difference: float) -> float:
+    """Return the seconds between two clock times. The clock may pass midnight or, with twelve hours, one."""
+    return max(difference, 0) if difference > -3600 else difference % (_DAY / 2)
 
 
 def is_time_of_day(turns: Sequence[Turn]) -> bool:

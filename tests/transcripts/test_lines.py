@@ -77,3 +77,8 @@ def test_each_speaker_keeps_exactly_their_words_in_short_numbered_lines(meeting)
         assert heard == words_by_speaker(meeting), layout
         assert [line.n for line in lines] == list(range(1, len(lines) + 1))
         assert all(0 < len(line.text) <= 400 for line in lines)
+
+
+def test_a_twelve_hour_clock_passes_one():
+    text = f"[12:59:50] {ANA}: Shall we go on?\n[1:00:00] {BO}: Yes, I think so.\n[1:00:10] {ANA}: Good."
+    assert [line.start for line in read(text.encode()).lines] == [0, 10, 20]

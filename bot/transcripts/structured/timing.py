@@ -78,11 +78,7 @@ def timing(table: Mapping[str, Sequence[str]], words: Sequence[str]) -> Timing |
     origin = 0 if not by_clock else min(filter(None, starts)) * unit if first > _DAY else first
 
     def offset(time: float | None) -> float | None:
-        if time is None:
-            return None
-        since = time * unit - origin
-        # The clock has passed midnight or, if it has twelve hours, one.
-        return round(since % (_DAY / 2) if since < -_HOUR else max(since, 0), 3)
+        return None if time is None else round(times.elapsed(time * unit - origin), 3)
 
     day = table[dated[0]][0].strip()[:10] if dated else None
     return Timing(
