@@ -44,6 +44,7 @@ def test_it_checks_the_commit_that_is_checked_out_though_detached(tmp_path, chec
     assert f"Checking HEAD at {sound[:12]}" in done.stderr
 
 
+@pytest.mark.long
 def test_a_missing_linter_does_not_keep_a_failing_test_from_being_named(tmp_path, check):
     make_repo(tmp_path / "app", FILES | BROKEN)
     done = check(checks=["no-such-lint", UNITTEST])
@@ -53,6 +54,7 @@ def test_a_missing_linter_does_not_keep_a_failing_test_from_being_named(tmp_path
     assert "failed on test_count" in done.stdout
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("body", "said"),
     [

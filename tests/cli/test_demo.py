@@ -96,6 +96,7 @@ def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, re
         expect(thread.get_by_text("Approved by")).to_have_count(2)
 
 
+@pytest.mark.long
 def test_with_a_key_it_starts_again_after_someone_has_opened_the_apps_tab(restart, chromium, claude):
     claude.account = Account(key_spans_workspaces=True)
     key = {"ANTHROPIC_API_KEY": "sk-ant-dummy", "ANTHROPIC_BASE_URL": claude.url}

@@ -141,6 +141,7 @@ def test_a_sound_checkout_passes(tree):
     tree.holds()
 
 
+@pytest.mark.long
 def test_the_command_checks_the_checkout_that_it_is_given_and_fails_with_file_line_rule_and_fix(tmp_path):
     for package in ("agents", "bot", "prompts"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("page"))

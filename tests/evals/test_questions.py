@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import pytest
 import yaml
 from typer.testing import CliRunner
 
@@ -19,6 +20,7 @@ def test_the_projects_own_questions_load():
     assert len(cases.load(DATA)[1]) == 40
 
 
+@pytest.mark.long
 def test_replies_are_scored_and_written_out(tmp_path, model_folder):
     asked = [
         {"asks": "what is urgent?", "lists": ["REQ-001", "REQ-004"]},

@@ -254,6 +254,7 @@ def test_a_workspace_runs_offline_on_the_checkouts_code_and_its_lock_follows_a_m
         assert (ran.code, "adds with dep 2.0.0" in ran.output) == (0, True), ran.output
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("install", "lock"),
     [

@@ -162,6 +162,7 @@ extra = "*"
 }
 
 
+@pytest.mark.long
 def test_poetry_installs_its_groups_and_a_local_package_is_the_checkouts(project, mirror):
     mirror.publish("pinned", "2")
     repo, base = project(POETRY)
@@ -187,6 +188,7 @@ def test_poetry_keeps_its_pins_when_it_installs_and_when_it_updates_the_lock(pro
         assert checkout.run("python -c 'import added, pinned; print(pinned.VERSION)'").output == "1\n"
 
 
+@pytest.mark.long
 def test_two_projects_have_their_own_versions_and_their_own_modules(project, mirror):
     mirror.publish("pinned", "2")
     files = {}

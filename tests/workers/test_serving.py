@@ -51,6 +51,7 @@ def has_ranked(url):
         return session.scalar(select(StepRow.id).filter_by(agent="priority_classifier", state="done"))
 
 
+@pytest.mark.long
 def test_a_ship_whose_worker_is_killed_after_the_commit_ends_in_one_pull_request(
     slack, start_workers, calc_hub, ship_model, claude
 ):

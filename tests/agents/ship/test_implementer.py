@@ -118,6 +118,7 @@ SKIPPED = edit("test_total.py", "class Total", "@unittest.skip('')\nclass Total"
 HELPED = [write("helper.py", "add = sum\n"), edit("invoice.py", "max(", "__import__('helper').add(")]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "calls, cause",
     [
@@ -180,6 +181,7 @@ def test_work_that_is_undone_is_a_warning_or_makes_no_commit(approved):
     assert commits(run) == []
 
 
+@pytest.mark.long
 def test_a_person_can_waive_a_wrong_step_and_the_commit_says_so(slipped):
     run, ship_model = slipped(checks=())
     assert "“skip step 4”" in works(run, ship_model, [DONE], [DONE], [DONE]).says
@@ -211,6 +213,7 @@ def test_only_a_plain_instruction_waives_a_step(note, waived):
     assert waived_by([Remark(note)], PlannedTask(files=(), **task())) == waived
 
 
+@pytest.mark.long
 def test_continue_after_a_limit_keeps_the_edits(slipped):
     run, ship_model = slipped(limits={"turns": 1})
     assert works(run, ship_model, [MEND]).state == "held"

@@ -104,6 +104,7 @@ def test_a_fresh_run_renews_what_is_remembered(check):
     assert first != renewed == check(checks=checks).output
 
 
+@pytest.mark.long
 def test_a_run_that_was_stopped_is_not_remembered(check, suite_runs):
     for _ in range(2):
         report = check(checks=["sleep 60"], limits=Limits(command_seconds=1))

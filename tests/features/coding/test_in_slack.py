@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from bot.slack.api import Api
 from tests.features.coding.calls import CENTS, ROUNDING, WHY
 from tests.support.mcp import over_http, over_stdio, token_for
@@ -59,6 +61,7 @@ def test_a_reply_that_comes_before_slacks_receipt_for_the_question_is_not_lost(s
         assert agent.call("get_outcome", request=request)["replies"] == [{"by": "Ana Ruiz", "text": "Down."}]
 
 
+@pytest.mark.long
 def test_over_stdio_a_proposal_waits_for_the_bot_and_then_for_a_person(slack, start, settings, tmp_path):
     (tmp_path / "countersign.toml").write_text(f'[projects.atlas]\nchannels = ["{slack.channel.id}"]\n')
     config = connected(settings, {"atlas": {"channels": [slack.channel.id]}}).config

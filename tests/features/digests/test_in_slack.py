@@ -11,6 +11,7 @@ def posted(slack, words):
     return [message for message in slack.workspace.messages(slack.channel) if words in message.words]
 
 
+@pytest.mark.long
 @pytest.mark.both_databases
 def test_a_schedule_is_set_in_a_modal_and_kept_in_its_own_time_zone(clock, slack, start):
     start(config=quick())

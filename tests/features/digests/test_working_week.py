@@ -3,6 +3,8 @@
 import time
 from collections import Counter
 
+import pytest
+
 from bot.features.standups.routine import Routine
 from tests.support.clock import let_finish, quick, second_scheduler
 from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, TIMELY, vtt
@@ -48,6 +50,7 @@ WEEK = {
 }
 
 
+@pytest.mark.long
 def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
     clock, slack, start, settings, script, claude
 ):

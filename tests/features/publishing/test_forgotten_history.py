@@ -110,6 +110,7 @@ def test_a_write_that_was_under_way_during_an_erasure_does_not_bring_the_words_b
         assert found_under(folder, words) == []
 
 
+@pytest.mark.long
 @pytest.mark.both_databases
 def test_every_worker_erases_its_own_folders_also_those_that_an_earlier_release_left(team, folder, tmp_path):
     meeting = a_meeting_with_a_past(team)
@@ -142,6 +143,7 @@ with terminal.engine_for(settings, url=sys.argv[2]) as engine:
 """
 
 
+@pytest.mark.long
 @pytest.mark.sqlite
 @pytest.mark.parametrize(
     "command", ["fast-import", *(pytest.param(one, marks=pytest.mark.long) for one in ("reset", "repack"))]

@@ -134,6 +134,7 @@ def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
     assert "package-lock.json, package.json" in thread.card("TST-001", "passed")
 
 
+@pytest.mark.long
 def test_a_suite_that_could_not_run_holds_the_push(slack, start, ship_model, folder):
     start(config=configured(slack, {"path": folder, "checks": ["tox"]}))
     thread = ship(slack)
@@ -312,6 +313,7 @@ def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(slack, proces
     assert ship_model.requests["planner"][-1].results[0].text.endswith("kept")
 
 
+@pytest.mark.long
 def test_a_second_ship_points_to_the_first_until_that_is_over(slack, bot, ship_model):
     first = ship(slack)
     first.says("PLAN-001")
@@ -343,6 +345,7 @@ def test_what_cannot_be_shipped_is_refused_with_the_cause(slack, start, folder, 
     assert (slack.workspace.messages(slack.channel), claude.requests) == ([], [])
 
 
+@pytest.mark.long
 def test_plan_again_is_an_approvers_click_and_plans_from_the_revised_requirement(
     slack, bot, ship_model, claude, script
 ):

@@ -114,6 +114,7 @@ def test_only_the_projects_own_tickets_can_be_named(slack, connect, jira, calc_h
     status(ship(slack, "UTF-8 names break the export"), "UTF-8 names break the export")
 
 
+@pytest.mark.long
 def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(slack, connect, ship_model):
     connect()
     meeting = slack.meeting()

@@ -18,6 +18,7 @@ def pushed(slack):
     return thread
 
 
+@pytest.mark.long
 def test_replies_share_one_card_and_one_that_comes_during_a_fix_gets_the_next(
     slack, start, folder, ship_model, claude
 ):

@@ -146,6 +146,7 @@ def test_a_clean_merge_is_offered_once_and_pushed_by_any_worker_with_no_model(sh
     assert ship.poll() == [] and "was merged" in run.drawn
 
 
+@pytest.mark.long
 def test_a_conflict_is_resolved_reviewed_and_tested_and_its_markers_are_never_pushed(shipped):
     ship = shipped()
     run, (pull,) = ship.run, ship.hub.pulls
@@ -196,6 +197,7 @@ def test_a_second_update_and_feedback_build_on_the_first(shipped):
     assert run.card("PR-005").record.files == ("invoice.py", "test_total.py")
 
 
+@pytest.mark.long
 def test_a_clean_merge_that_breaks_a_test_goes_to_the_implementer(shipped):
     ship = shipped(hosted=False)
     check = '        self.assertTrue(all(f.__doc__ for n, f in vars(invoice).items() if n == "total"))\n'
