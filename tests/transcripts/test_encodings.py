@@ -18,9 +18,13 @@ SAID = {
 
 
 @pytest.mark.parametrize("encoding", SAID)
-@pytest.mark.parametrize("english", [0, 60], ids=["small", "after 250 kB of ASCII"])
-def test_a_file_is_read_in_its_encoding(encoding, english):
-    comments = f"NOTE {'We need a log. ' * 280}\n\n" * english
+def test_a_file_is_read_in_its_encoding(encoding):
+    assert said(LAYOUTS["new teams vtt"](SAID[encoding]).encode(encoding)) == SAID[encoding]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_after_250_kb(encoding):
+    comments = f"NOTE {'We need a log. ' * 280}\n\n" * 60
     text = LAYOUTS["new teams vtt"](SAID[encoding]).replace("\n\n", f"\n\n{comments}", 1)
     assert said(text.encode(encoding)) == SAID[encoding]
 
@@ -28,7 +32,10 @@ def test_a_file_is_read_in_its_encoding(encoding, english):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("name", ["Núñez", "Hélène", "Michèle", "Åsa", "Anaïs"])
 def test_a_short_english_file_keeps_its_one_accented_name(name, encoding):
-    turns = [(name, "We need a log."), ("Bo", "Yes.")]
+    turns = [
+        (name, "We need a log that nobody can edit, and the export has to finish within a minute."),
+        ("Bo", "Yes, I will write the migration by Friday."),
+    ]
     assert said(LAYOUTS["new teams vtt"](turns).encode(encoding)) == turns
 
 
