@@ -23,7 +23,7 @@ def read(rows: Sequence[str], describe: Describe) -> tuple[ParsedFile, str | Non
     inferred: ParsedFile | NotATranscript
     try:
         inferred = recognise(rows, asked=True)
-        if inferred.format != "prose":
+        if inferred.format != "prose" and not inferred.doubtful:
             return inferred, None
     except NotATranscript as refusal:
         # A transcript in XML looks like code, and some look like logs.

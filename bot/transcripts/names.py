@@ -21,6 +21,16 @@ _HEADINGS = re.compile(
     r")s?(?: \d+)?|(?:room|attendee|participant)s?|(?-i:[A-Z]+(?:-\d+)+)|v?\d[\d./-]{0,9}",
     re.I,
 )
+# Labels that may be a speaker's in a known layout, but are more often a program's or a section's.
+_THINGS = re.compile(
+    r"q|a|user|assistant|system|human|ai|bot|server|client|kernel|database|db|app|api|web|request|response"
+    r"|(?:main|pool|thread|worker|scheduler|job|node)[-_ \d]{0,12}"
+    r"|.{0,80}[a-z](?:\[\d+\]|[._]\w[^\W_]*+_\w++)"
+    r"|make|gcc|npm|pip|git|install|setup|run|build|test|deploy|help|confirm|cancel|success|failure"
+    r"|scenario|feature|given|then|and|but|good|bad|try|keep|start|stop|before|after|why|what|how|who"
+    r"|welcome|keynote|lunch|break|\w{4,}(?:tion|sion|ment|ness|ity|ance|ency)s?",
+    re.I,
+)
 _UNKNOWN = re.compile(r"(?:unknown|unidentified)(?: speaker)?|", re.I)
 _PARTICLES = re.compile(r"al|bin|d[aeiou]s?|de[lnr]|el|l[ae]|te[nr]|v[ao]n|y|zu|i(?:Phone|Pad)|and|of")
 _GRAMMAR = re.compile(
@@ -55,6 +65,19 @@ def looks_like_name(label: str) -> bool:
     if not could_be_name(label) or len(words) > 5:
         return False
     return len(words) < 2 or all(not word[0].islower() or _PARTICLES.fullmatch(word) for word in words)
+
+
+def is_full_name(text: str) -> bool:
+    return " " in text and text[0].isupper() and looks_like_name(text)
+
+
+def is_phrase(label: str) -> bool:
+    """Return whether a label reads as part of a sentence, as "So that" does."""
+    return not looks_like_name(label) and bool(_GRAMMAR.search(_ASIDE.sub("", label)))
+
+
+def is_thing(label: str) -> bool:
+    return bool(_THINGS.fullmatch(label))
 
 
 def is_unknown(label: str) -> bool:
@@ -98,14 +121,15 @@ def speakers_among(labels: Iterable[str], by_machine: bool = False) -> set[str]:
     """
     counts = Counter(labels)
     uncapitalised = all(label.islower() for label in counts if could_be_name(label))
+    plain = {label.casefold() for label in counts if looks_like_name(label)}
     return {
         label
         for label, count in counts.items()
-        if looks_like_name(label)
+        if label.casefold() in plain
         or (
             could_be_name(label)
             and (by_machine or count > 1 or (uncapitalised and len(label.split()) == 2))
-            and not _GRAMMAR.search(_ASIDE.sub("", label))
+            and not is_phrase(label)
         )
     }
 

@@ -8,6 +8,9 @@ from bot.transcripts import times
 MASK = r"\x01\x02*+"
 """Matches a stamp in a masked row."""
 
+INLINE = re.compile(r" ?\[\d\d:\d\d:\d\d(?:\.\d{1,3})?\]")
+"""A time that a tool puts in the middle of the words."""
+
 _NAMED_DAY = r"(?:today|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = (
@@ -34,7 +37,7 @@ _STAMP = re.compile(
     rf"|(?P<decimal>(?<=\[){_DECIMAL}(?=\])|{_DECIMAL}(?= ?(?:--?>|[-–→\t]) ?{_DECIMAL})))"
     rf"(?P<zone>Z\b|(?<=:\d\d:\d\d)\+\d\d:?\d\d| (?-i:Uhr|UTC|GMT|[CEMP][DS]T|CES?T)\b)?"
     rf"(?:{_TO}(?P<end>{_CLOCK}|{_UNITS}|{_DECIMAL})(?:{_HALF})?)?(?!\d|:\d)"
-    r"(?:\]\([^()\s]{1,200}(?=\)))?",
+    r"(?:\]\([^()\s]{1,200}(?=\))|-\d(?=#))?",
     re.I,
 )
 _DIGIT = re.compile(r"\d")

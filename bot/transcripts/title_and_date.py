@@ -18,7 +18,7 @@ _WEEKDAY = (
 )
 _OF = r"(?:(?:of|de) )?"
 # A date counts where it stands apart, as in "Sync – 5 Jan 2026", and not in "Launch by 5 Jan 2026".
-_APART = r"(?:^|[-–—|,(·•] ?|(?<=\w) (?:on |(?=\d{4}-\d\d-\d\d$)))"
+_APART = r"(?:^|[-–—|,(·•] ?|(?<=\w) (?:on |(?=(?:\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.\d{4})$)))"
 _DATES = [
     re.compile(rf"{_APART}{_WEEKDAY}{form}(?!\d)", re.I)
     for form in (
@@ -59,7 +59,7 @@ def title(header: Sequence[str]) -> str | None:
     likely = [
         row
         for row in undated[:1]
-        if not (ends_sentence(row) or names.is_heading(row.partition(":")[0]) or row[0] in "[-")
+        if not (ends_sentence(row) or names.is_heading(row.partition(":")[0]) or row[0] in "[-<{")
     ]
     return next(filter(None, [*map(_without_date, stated), *likely]), None)
 

@@ -33,7 +33,8 @@ class Turn:
 class ParsedFile:
     """A file's turns.
 
-    `header` is the rows above them, and `certain` is false if other files share the layout.
+    `header` is the rows above them, and `certain` is false if other files share the layout. They are
+    `doubtful` if they show signs of a misread.
     """
 
     format: str
@@ -41,3 +42,4 @@ class ParsedFile:
     header: Sequence[str] = ()
     certain: bool = True
     notes: bool = False
+    doubtful: bool = False

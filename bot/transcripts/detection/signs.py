@@ -4,21 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 
-from bot.transcripts import talk
+from bot.transcripts import names, talk
 from bot.transcripts.text import count_words, ends_sentence
 from bot.transcripts.turns import Turn
 
 _LONGEST_TURN = 600  # Seconds.
-# Labels that may be a speaker's in a known layout, but are more often a program's or a section's.
-_THINGS = re.compile(
-    r"q|a|user|assistant|system|human|ai|bot|server|client|kernel|database|db|app|api|web|request|response"
-    r"|(?:main|pool|thread|worker|scheduler|job|node)[-_ \d]{0,12}"
-    r"|.{0,80}[a-z](?:\[\d+\]|[._]\w[^\W_]*+_\w++)"
-    r"|make|gcc|npm|pip|git|install|setup|run|build|test|deploy|help|confirm|cancel|success|failure"
-    r"|scenario|feature|given|then|and|but|good|bad|try|keep|start|stop|before|after|why|what|how|who"
-    r"|welcome|keynote|lunch|break|\w{4,}(?:tion|sion|ment|ness|ity|ance|ency)s?",
-    re.I,
-)
 
 
 def share(test: Callable[[str], bool], turns: Sequence[Turn]) -> float:
@@ -33,6 +23,17 @@ def is_recorded(turns: Sequence[Turn]) -> bool:
     spoken = sum(map(sounds_spoken, turns)) >= len(turns) * 0.3
     wordy = sum(count_words(turn.text[:100]) > 2 and not re.search(r"\d", turn.text) for turn in turns)
     return close and sum(map(bool, gaps)) >= len(gaps) / 4 > 0 and (spoken or wordy >= len(turns) * 0.6)
+
+
+def is_timetable(turns: Sequence[Turn]) -> bool:
+    """Return whether the times are all round, as a programme's are, and nobody answers."""
+    starts = {turn.start for turn in turns if turn.start is not None}
+    return (
+        len(starts) > 3
+        and all(start % 15 == 0 for start in starts)
+        and not share(talk.is_reply, turns)
+        and comes_back(turns) < len(turns) / 4
+    )
 
 
 def is_technical(text: str) -> bool:
@@ -65,7 +66,7 @@ def sounds_spoken(turn: Turn) -> bool:
 def mostly_things(turns: Sequence[Turn]) -> bool:
     named = [turn.speaker for turn in turns if turn.speaker]
     lettered = {"A", "B"} <= set(named)
-    return sum(bool(_THINGS.fullmatch(name)) for name in named) > len(named) * 0.6 and not lettered
+    return sum(map(names.is_thing, named)) > len(named) * 0.6 and not lettered
 
 
 def is_form(turns: Sequence[Turn]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.transcripts import markup, names, talk, title_and_date
+from bot.transcripts import markup, names, stamps, talk, title_and_date
 from bot.transcripts.detection.other_files import is_email
 from bot.transcripts.text import TRANSCRIPT, ends_sentence
 
@@ -30,6 +30,14 @@ def is_monologue(rows: Sequence[str]) -> bool:
     return sum(map(talk.is_reply, sentences)) >= len(sentences) * 0.3
 
 
+def is_timed_talk(rows: Sequence[str]) -> bool:
+    """Return whether many rows have times and many have replies, whatever their layout."""
+    sample = [row[:300] for row in rows[:200] if row]
+    timed = sum("\1" in stamps.masked(row) for row in sample)
+    spoken = sum(talk.is_personal(row) or talk.asks(row) for row in sample)
+    return timed > len(sample) / 5 and spoken > max(len(sample) / 6, 2)
+
+
 def are_notes(rows: Sequence[str]) -> bool:
     """Return whether a document has several signs of a meeting's notes, such as a date and tasks."""
     texts = [markup.plain(row[:200]) for row in rows[:400] if row]
@@ -42,7 +50,11 @@ def are_notes(rows: Sequence[str]) -> bool:
     history = is_versioned(texts) or sum(bool(_YEAR.search(text)) for text in texts) > 2
     dated = not history and bool(title_and_date.day(texts[:5]))
     strong = minutes + titled + dated + any(map(_TASK.match, rows[:400]))
-    weak = notes + any(map(_lists_people, texts[:8])) + any(map(markup.is_bullet, rows[:40]))
+    has_entries = (
+        any(map(markup.is_bullet, rows[:40]))
+        or sum(map(bool, map(names.split_label, texts[:20]))) > len(texts[:20]) / 2
+    )
+    weak = notes + any(map(_lists_people, texts[:8])) + has_entries
     return strong > markup.has_code_block(rows) and strong + weak >= 2
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.transcripts import markup, names, talk
 from bot.transcripts.detection import signs
 from bot.transcripts.detection.other_files import other_kind
-from bot.transcripts.detection.unnamed import are_notes, is_monologue, is_versioned
+from bot.transcripts.detection.unnamed import are_notes, is_monologue, is_timed_talk, is_versioned
 from bot.transcripts.text import count_words
 from bot.transcripts.turns import ParsedFile, Turn
 
@@ -48,7 +48,12 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
             and signs.is_recorded(said)
             and (len(said) > 2 or bool(said[0].end))
         )
-    if signs.is_faq(turns) or signs.is_form(turns) or signs.share(signs.is_technical, turns) > 0.4:
+    if (
+        signs.is_faq(turns)
+        or signs.is_form(turns)
+        or signs.is_timetable(turns)
+        or signs.share(signs.is_technical, turns) > 0.4
+    ):
         return False
     if parsed.notes and len(turns) < len(said) * 0.4 and not are_notes(rows):
         return False
@@ -84,7 +89,11 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
 
 def may_be_meeting(parsed: ParsedFile | None, rows: Sequence[str]) -> bool:
     """Return whether a file that is not plainly a meeting is worth a question to its uploader."""
-    if are_notes(rows) or (not parsed and is_monologue(rows) and sum(map(count_words, rows[:200])) > 15):
+    if (
+        are_notes(rows)
+        or is_timed_talk(rows)
+        or (not parsed and is_monologue(rows) and sum(map(count_words, rows[:200])) > 15)
+    ):
         return True
     turns = [turn for turn in parsed.turns if turn.speaker and any(turn.rows)] if parsed else []
     if len(turns) < 2 or signs.mostly_things(turns) or signs.is_form(turns) or markup.has_code_block(rows):

@@ -29,11 +29,16 @@ def recognise(rows: Sequence[str], asked: bool) -> ParsedFile:
 def _by_structure(rows: Sequence[str], asked: bool) -> ParsedFile:
     what = detection.other_kind(rows)
     if what and not _is_speech_after_all(rows[:400]):
-        raise NotATranscript.but(what)
+        if not detection.is_timed_talk(rows):
+            raise NotATranscript.but(what)
+        if not asked:
+            raise MayBeAMeeting
     parsed = text.read(rows)
     if asked:
         return parsed or text.prose(rows)
     if parsed and detection.is_meeting(parsed, rows) and not detection.is_email(rows):
+        if parsed.doubtful:
+            raise MayBeAMeeting
         return parsed
     if detection.may_be_meeting(parsed, rows):
         raise MayBeAMeeting

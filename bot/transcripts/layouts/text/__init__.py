@@ -1,7 +1,8 @@
 """Reads a text file by what repeats in it: a name, a time and words, in any order and decoration.
 
 `inference` finds the layout, and `heads` the rows at which its turns begin. `header`, `footer` and `notices`
-tell what nobody said, by where it stands and how it breaks the turns' `habits`. `speech` gathers the rest.
+tell what nobody said, by where it stands and how it breaks the turns' `habits`. `speech` gathers the rest,
+and `doubts` checks the result.
 """
 
 import re
@@ -9,9 +10,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from bot.transcripts import markup, names, talk
+from bot.transcripts import markup, names
 from bot.transcripts.layout import Layout
-from bot.transcripts.layouts.text import footer, header, heads, notes, rows, sections, speech
+from bot.transcripts.layouts.text import (
+    doubts,
+    fields,
+    footer,
+    header,
+    heads,
+    notes,
+    repairs,
+    rows,
+    sections,
+    speech,
+)
 from bot.transcripts.layouts.text.habits import Habits
 from bot.transcripts.layouts.text.inference import infer
 from bot.transcripts.layouts.text.notes import prose
@@ -61,7 +73,7 @@ def _inferred(texts: Sequence[str]) -> ParsedFile | None:
     layout = infer(body)
     if layout is None:
         return None
-    habits = Habits(body, heads.find(layout.turns, body))
+    habits = repairs.repaired(Habits(body, heads.find(layout.turns, body)))
     if unspoken := sections.unspoken(habits):
         habits = Habits(body, (head for at, head in habits.heads.items() if at not in unspoken))
     # A change log has names and times too, but of many days.
@@ -69,6 +81,8 @@ def _inferred(texts: Sequence[str]) -> ParsedFile | None:
     if (layout.turns and not habits.heads) or len(days) > max(len(habits.heads) / 2, 1):
         return None
     heading = header.transcript_heading(habits)
+    if heading is None and fields.are_all(habits):
+        return None
     first = header.end(habits, heading)
     span = range(first, footer.start(habits, first))
     if heading is None and notes.are_typed(habits, span):
@@ -80,7 +94,7 @@ def _inferred(texts: Sequence[str]) -> ParsedFile | None:
 def _minutes(habits: Habits, span: range) -> ParsedFile | None:
     """Read typed minutes whole. If they say who came, a label such as "Beschluss" is nobody's name."""
     present = notes.attendees(habits, span.start)
-    speaking = [head for at, head in habits.heads.items() if at in span and notes.may_attend(head, present)]
+    speaking = notes.speaking([head for at, head in habits.heads.items() if at in span], present)
     habits = Habits(habits.rows, speaking)
     if not speaking or not (present or _take_turns(habits, speaking)):
         return None
@@ -109,7 +123,9 @@ def _transcript(habits: Habits, span: range, titled: bool) -> ParsedFile | None:
             turn.rows = list(map(markup.unescaped, turn.rows))
     dates = [head.stamp.date for head in speaking[:1] if head.stamp]
     cued = any(stamp.end for stamp in habits.markers.values())
-    return ParsedFile("text", turns, [*above, *dates], certain=recorded or cued)
+    return ParsedFile(
+        "text", turns, [*above, *dates], recorded or cued, doubtful=doubts.is_doubtful(habits, span, turns)
+    )
 
 
 def _take_turns(habits: Habits, speaking: Sequence[Head]) -> bool:
@@ -118,7 +134,7 @@ def _take_turns(habits: Habits, speaking: Sequence[Head]) -> bool:
         return True
     if habits.timed and not all(names.looks_like_name(head.name or "") for head in speaking):
         return False
-    if any(talk.is_reply(habits.said(head)) for head in speaking):
+    if any(map(habits.answers, speaking)):
         return True
     headings = sum(sections.is_heading(habits, at) for at in range(1, len(habits.rows)))
     return headings < 2 and (habits.timed or len(speaking) >= len(habits.rows) / 5)

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, zip_longest
 
-from bot.transcripts import markup, stamps
+from bot.transcripts import markup, stamps, talk
 from bot.transcripts.layouts.text.rows import Row
 from bot.transcripts.layouts.text.templates import Head
 from bot.transcripts.stamps import Stamp
@@ -13,8 +13,9 @@ from bot.transcripts.text import ends_sentence
 
 _MARKER = re.compile(rf"[^\w\x01]{{0,12}}(?P<time>{stamps.MASK})[^\w\x01]{{0,12}}(?:\{{#[^{{}}]{{1,80}}\}})?")
 _TIMED = re.compile(
-    rf"\s{{0,8}}(?:[-*] )?[*\\\[(]{{0,4}}(?P<time>{stamps.MASK})[*\\\])]{{0,4}}(?::| [-–—|])?\s++(?=\S)"
+    rf"\s{{0,8}}(?:[-*] )?[*\\\[(<]{{0,4}}(?P<time>{stamps.MASK})[*\\\])>]{{0,4}}(?::| [-–—|])?\s++(?=\S)"
 )
+_LONGEST_TURN = 600  # Seconds.
 
 
 class Habits:
@@ -67,6 +68,9 @@ class Habits:
                 words.append(self.rows[at].text.strip())
         return " ".join(words)
 
+    def answers(self, head: Head) -> bool:
+        return talk.is_reply(self.said(head))
+
     def comes_back(self, head: Head) -> bool:
         return self.speakers[(head.name or "").casefold()] > 1
 
@@ -88,6 +92,18 @@ class Habits:
             return None
         stamp = stamps.parse(row.text, match.start("time"))
         return (stamp, row.text[match.end() :]) if stamp else None
+
+    def later_stamps(self) -> Iterator[tuple[Head, int, Stamp]]:
+        """Yield each turn's later rows that have a time like its head's, and before the next head's."""
+        for head, after in zip_longest(self.heads.values(), list(self.heads.values())[1:]):
+            if not head.stamp:
+                continue
+            last = after.stamp.start if after and after.stamp else head.stamp.start + _LONGEST_TURN
+            for at in range(head.end + (not head.words), after.at if after else len(self.rows)):
+                place = self.rows[at].masked.find("\1")
+                stamp = stamps.parse(self.rows[at].text, place) if place >= 0 else None
+                if stamp and stamp.of_day == head.stamp.of_day and head.stamp.start <= stamp.start <= last:
+                    yield head, at, stamp
 
     def _leads_in(self, at: int) -> bool:
         """Return whether a row is attached to the head below it, as a cue's number is."""

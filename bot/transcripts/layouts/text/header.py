@@ -86,7 +86,7 @@ def _is_speech(habits: Habits, head: Head, following: Head, among_fields: bool) 
         return False
     if talk.is_reply(said) or head.at - 1 in habits.markers:
         return True
-    if _recording_begins(habits, head, between):
+    if _is_in_a_block(habits, head) or _recording_begins(habits, head, between):
         return False
     if cut_off:
         sentence = ends_sentence(said) and _opens_as_usual(habits, said)
@@ -100,6 +100,14 @@ def _is_speech(habits: Habits, head: Head, following: Head, among_fields: bool) 
         (head.at == 0 and gap) or (habits.punctuated and " " not in (head.name or ""))
     )
     return not (among_fields or is_value or (gap and not habits.spaced))
+
+
+def _is_in_a_block(habits: Habits, head: Head) -> bool:
+    """Return whether a label stands close between others, though each turn has a paragraph of its own."""
+    close = [
+        row for row in habits.rows[head.at : head.at + 2] if not row.apart and names.split_label(row.text)
+    ]
+    return habits.spaced and not habits.comes_back(head) and len(close) > habits.is_finished(head.at)
 
 
 def _recording_begins(habits: Habits, head: Head, below: range) -> bool:

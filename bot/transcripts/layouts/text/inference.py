@@ -10,6 +10,7 @@ from bot.transcripts.layouts.text import heads
 from bot.transcripts.layouts.text.rows import Row
 from bot.transcripts.layouts.text.suggestions import suggest
 from bot.transcripts.layouts.text.templates import Head
+from bot.transcripts.text import ends_sentence
 
 _SAMPLE = 100  # Rows from each of the start, the middle and the end.
 _TRIED = 16
@@ -55,6 +56,14 @@ def _score(template: str, rows: Sequence[Row]) -> float:
         return 0
     if sum(stamps.masked(head.words[:40]).startswith("\1") for head in spoken) > max(len(spoken) * 0.7, 1):
         return 0  # The head goes on, in a way that this template does not explain.
+    if (
+        template.startswith("{words}")
+        and not timed
+        and sum(ends_sentence(head.words) for head in spoken) < len(spoken) / 2
+    ):
+        return 0  # A list of people, each with a role.
+    if len(counts) == 1 and all(" | " in head.words for head in spoken):
+        return 0  # A table, whose first column has one value.
     fields = len(re.findall(r"\{|\n", template.replace("{words}", "")))
     fit: float = (len(speakers) / max(len(found), 1)) ** (0.2 if labelled else 0.5)
     # One label throughout may be a keyword, and only a space between a name and words is a guess.

@@ -50,7 +50,7 @@ def are_typed(habits: Habits, span: range) -> bool:
         if any(sections.opens_outcomes(habits, at) for at in side) and not summed_up:
             return True
     if any(sections.opens_summary(habits, at) for at in (*above, *below)):
-        return not habits.punctuated
+        return not (habits.punctuated and any(map(habits.answers, habits.heads.values())))
     # A tool writes its summary in whole sentences.
     entries = [habits.is_finished(at) for at in above if habits.is_bullet(at)]
     if entries.count(False) > max(entries.count(True), 4):
@@ -85,6 +85,9 @@ def _is_loose_entry(habits: Habits, at: int) -> bool:
     if at in habits.heads or habits.words_below or habits.timed:
         return False
     if not habits.is_bullet(at):
+        label = names.split_label(habits.rows[at].text)
+        if label and sections.names_an_outcome(label[0]) and not habits.punctuated:
+            return True
         closes = at + 1 < len(habits.rows) and markup.is_heading(habits.rows[at + 1].text)
         return closes and habits.rows[at].apart and not habits.spaced and habits.is_finished(at)
     if at - 1 in habits.heads:
@@ -104,9 +107,20 @@ def attendees(habits: Habits, first: int) -> str:
     )
 
 
-def may_attend(head: Head, attendees: str) -> bool:
-    name = (head.name or "").casefold()
-    return not attendees or name.partition(" ")[0] in attendees or talk.is_reply(head.words)
+def speaking(heads: Sequence[Head], attendees: str) -> list[Head]:
+    """Return the heads of minutes that are people's. "docs" and "RESOLVED" are written unlike the names."""
+    labels = [head.name or "" for head in heads]
+    titled = {name.casefold() for name in labels if not (name.islower() or name.isupper())}
+    mostly_titled = sum(name.casefold() in titled for name in labels) >= len(labels) / 2
+
+    def is_person(head: Head, name: str) -> bool:
+        first = name.casefold().partition(" ")[0]
+        if re.search(rf"(?<![a-z]){re.escape(first)}", attendees):
+            return True
+        odd = mostly_titled and name.casefold() not in titled and not (name.isupper() and len(name) < 4)
+        return talk.is_personal(head.words) if odd else not attendees or talk.is_reply(head.words)
+
+    return [head for head, name in zip(heads, labels, strict=True) if is_person(head, name)]
 
 
 def header_end(habits: Habits, first: int) -> int:

@@ -4,11 +4,15 @@ import re
 
 from bot.transcripts import markup, names, talk
 from bot.transcripts.layouts.text.habits import Habits
+from bot.transcripts.layouts.text.templates import SYMBOLS
 from bot.transcripts.stamps import Stamp
 from bot.transcripts.text import ends_sentence, names_a_tool
 
-_FRAMED = re.compile(r"[-=*~_—]{2,40} .{1,200} [-=~—]{2,40}|(?:\*\*\*|-!-|-->|<--|===|---) .{0,300}")
+_FRAMED = re.compile(
+    r"[-=*~_—]{2,40} .{1,200} [-=~—]{2,40}|(?:\*\*\*|-!-|-->|<--|===|---) .{0,300}|\{\w{1,30}\}"
+)
 _CALLOUT = re.compile(r"\s{0,8}\W{0,4}[A-Z][A-Z ]{3,30}: ")
+_REACTION = re.compile(rf"(?:[{SYMBOLS}]{{1,8}}|:[a-z+][\w+-]{{0,40}}:){{1,8}}(?: ?\(?\d{{1,3}}\)?)?")
 _PAGE = re.compile(r"[A-Z]\w{2,8} \d{1,3} ?(?:/|[a-z]{1,3}) ?\d{1,3}")
 _AMOUNTS = re.compile(r"(?:\W{0,3}\d{1,2} [^\W\d]{1,12}){0,3}\W{0,3}")
 
@@ -26,9 +30,16 @@ def is_notice(habits: Habits, at: int) -> bool:
         return True
     if not (habits.timed and habits.heads):
         return False
-    if _CALLOUT.match(text) and names_a_tool(text):
+    if _is_reaction(habits, at) or (_CALLOUT.match(text) and names_a_tool(text)):
         return True
     return len(text) <= 120 and (_is_boilerplate(habits, at) or _is_announcement(habits, at))
+
+
+def _is_reaction(habits: Habits, at: int) -> bool:
+    """Return whether a row below a message is an emoji, its count, or its name and count, indented."""
+    text, above = habits.rows[at].text, habits.rows[at - 1].text
+    named = re.fullmatch(r" [a-z]{3,12} \d{1,3}", text) and habits.ends_turn(at) and not above[0].isspace()
+    return bool(named or _REACTION.fullmatch(above if text.isdecimal() else text))
 
 
 def _is_event(habits: Habits, stamp: Stamp, text: str) -> bool:

@@ -8,6 +8,9 @@ from itertools import pairwise
 
 from bot.transcripts import markup, names, stamps
 
+_ODD_SPACE = re.compile("[\u2000-\u200a\u202f]")
+_SEPARATORS = {"", ",", "·", "•", "—", ">"}
+"""Marks that say nothing on a row of their own, as between a name and its time on a copied page."""
 _TABLE_RULE = re.compile(r"\|?(?: {0,3}:?-{1,200}:? {0,3}\|){1,20} ?:?-{0,200}:?")
 _STAMP = rf"[\[(]?{stamps.MASK}[\])]?"
 _INNER_HEAD = re.compile(
@@ -32,10 +35,11 @@ class Row:
 def prepared(texts: Sequence[str]) -> list[Row]:
     rows: list[Row] = []
     for at, (text, outside) in enumerate(zip(texts, markup.outside_code(texts), strict=True)):
+        text = text if text.isascii() else _ODD_SPACE.sub(" ", text.lstrip("\u200e\u200f"))
         if text.endswith("|") and _TABLE_RULE.fullmatch(text):
             # The row above names the table's columns.
             rows[-1:] = [Row(at, "---", "", apart=True)]
-        elif text:
+        elif text.strip() not in _SEPARATORS:
             if text.startswith("|"):
                 text = text.removesuffix("|").rstrip() or text
             masked = stamps.masked(text) if outside else ""

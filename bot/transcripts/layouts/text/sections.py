@@ -37,7 +37,7 @@ def _stands_alone(habits: Habits, at: int) -> bool:
     title = markup.bare(row.text[:100])
     if len(title) > 50 or len(title.split()) > 5 or title[:1].islower() or talk.is_talk(title):
         return False
-    if ends_sentence(title) or title.endswith((",", "…", "...")):
+    if not any(map(str.isalpha, title)) or ends_sentence(title) or title.endswith((",", "…", "...")):
         return False
     marked = title.endswith(":") or row.text.startswith("**")
     above_list = bool(below) and habits.is_bullet(at + 1)

@@ -1,9 +1,8 @@
 """Gathers the rows between a file's header and footer into turns."""
 
-import re
 from collections.abc import Sequence
 
-from bot.transcripts import markup, names, times
+from bot.transcripts import markup, names, stamps, times
 from bot.transcripts.layouts.text import notices, sections
 from bot.transcripts.layouts.text.habits import Habits
 from bot.transcripts.layouts.text.templates import Head
@@ -11,7 +10,6 @@ from bot.transcripts.stamps import Stamp
 from bot.transcripts.text import ends_sentence
 from bot.transcripts.turns import Kind, Turn
 
-_INLINE_TIME = re.compile(r" ?\[\d\d:\d\d:\d\d(?:\.\d{1,3})?\]")
 _FASTEST = 8  # Words a second.
 
 
@@ -73,7 +71,7 @@ class _Gatherer:
     def _add(self, words: str) -> None:
         if self._open and words:
             words = words if self._open.rows else words.removeprefix(f"{self._open.speaker}: ")
-            self._open.rows.append(_INLINE_TIME.sub("", words))
+            self._open.rows.append(stamps.INLINE.sub("", words))
 
     def _mark(self, at: int, stamp: Stamp) -> None:
         habits, turn = self._habits, self._open
@@ -141,22 +139,22 @@ def _times_come_last(habits: Habits) -> bool:
     return first_head < first_marker and len(habits.markers) >= len(habits.heads)
 
 
-def _count_from_the_start(turns: Sequence[Turn], stamps: Sequence[Stamp]) -> None:
+def _count_from_the_start(turns: Sequence[Turn], written: Sequence[Stamp]) -> None:
     """Make times of day count from the first turn.
 
     "9:01" is one if the words could not be said in so few seconds.
     """
-    if stamps and all(stamp.short for stamp in stamps) and 6 * 60 <= stamps[0].start < 24 * 60:
+    if written and all(stamp.short for stamp in written) and 6 * 60 <= written[0].start < 24 * 60:
         words = sum(len(turn.text.split()) for turn in turns[:-1])
-        if stamps[-1].start - stamps[0].start < max(words / _FASTEST, 2 * (len(stamps) - 1)):
+        if written[-1].start - written[0].start < max(words / _FASTEST, 2 * (len(written) - 1)):
             for turn in turns:
                 turn.start, turn.end = turn.start and turn.start * 60, None
-    if any(stamp.of_day for stamp in stamps[:1]):
+    if any(stamp.of_day for stamp in written[:1]):
         # A chat writes "9:01 AM" for a sender's first message, and "9:02" for the next.
-        short = {stamp.start for stamp in stamps if stamp.short}
+        short = {stamp.start for stamp in written if stamp.short}
         for turn in turns:
             turn.start = None if turn.start in short else turn.start
-    if any(stamp.of_day for stamp in stamps[:1]) or times.is_time_of_day(turns):
+    if any(stamp.of_day for stamp in written[:1]) or times.is_time_of_day(turns):
         for turn in turns:
             turn.end = None
         times.count_from_first(turns)

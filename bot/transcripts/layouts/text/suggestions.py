@@ -28,6 +28,8 @@ def suggest(rows: Sequence[Row]) -> Iterator[str]:
         yield from (shape for shape in options if "{name}" in shape and shape[0] != ":")
         if _has_a_role(rows[at : at + 4], shapes[at : at + 3]):
             yield "{name}\n{any}\n{time}"
+        if at and not rows[at].apart and rows[at].text.startswith("—"):
+            yield from _signed(rows[at - 1].text, options)
         for height in (2, 3):
             for stack in product(*shapes[at : at + height]):
                 template = "\n".join(stack)
@@ -37,6 +39,12 @@ def suggest(rows: Sequence[Row]) -> Iterator[str]:
                     yield template
                 elif once and "{words}" in stack[0] and stack[0].endswith(": {words}") and height == 2:
                     yield template.replace(" {words}", "")
+
+
+def _signed(words: str, shapes: Sequence[str]) -> Iterator[str]:
+    """Yield the templates of words that have their speaker below them, as a quotation has."""
+    above = f"{words[0]}{{words}}{_QUOTES[words[0]]}" if words[0] in _QUOTES else "{words}"
+    return (f"{above}\n{shape}" for shape in shapes if "{name}" in shape and "{words}" not in shape)
 
 
 def _has_a_role(rows: Sequence[Row], shapes: Sequence[Sequence[str]]) -> bool:
@@ -113,7 +121,7 @@ def _with_words(template: str, words: str) -> Iterator[str]:
         head = head.rstrip("* ")
     opened = template[len(head) :].strip()
     if not head.endswith("{name}") or (template.endswith("  ") and words[0] != "\1"):
-        ending = re.search(r" ?[\[(]\x01\x02*+[\])]$| [-–—|@] \x01\x02*+$", words[-60:])
+        ending = re.search(r" ?[\[(<{#]\x01\x02*+[\])>}#]$| [-–—|@] \x01\x02*+$", words[-60:])
         column = re.search(r"( \| |\t)[^|\t]{1,20}$", words[-60:])
         opening = _tidy(head + "\t" * head.endswith("{name}"))
         yield opening + " " * (not opening.endswith("\t")) + "{words}"

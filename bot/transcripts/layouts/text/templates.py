@@ -23,7 +23,8 @@ _PART = re.compile(r"\{(?:name|time|words|any)\}|\s+|.")
 _EMPHASIS = "*_`\\"
 _FILL = r"[\s*_`\\]{0,40}+"
 _NAME = (
-    r"(?P<name>(?=[^\s*`\x01\x02])(?:\([^()\x01]{0,60}\)|\[[^\[\]\x01]{0,60}\]|[^\x01\x02:：\t(\[*]){1,100}?)"
+    r"(?P<name>(?=[^\s*`\x01\x02])(?:\([^()\x01]{0,60}\)|\[[^\[\]\x01]{0,60}\]|[^\x01\x02:：\t(\[*]"
+    r"|(?<=[\d-])\*{2,8}(?=[\d-])){1,100}?)"  # Stars hide a telephone number's digits.
 )
 # With only a space before the words, nothing but its length ends a name.
 _TWO_WORDS = r"(?P<name>\w[\w'’-]{0,30} \w[\w'’-]{0,30})(?= )"
@@ -66,7 +67,7 @@ def _head(at: int, rows: Sequence[Row], found: Sequence[re.Match[str]]) -> Head:
             words = row.text[slice(*match.span("words"))].rstrip()
             shape = shape[: match.start("words")].rstrip() + shape[match.end("words") :]
         if "name" in fields:
-            name = markup.unescaped(match["name"]).strip().removeprefix("@")
+            name = markup.unescaped(match["name"]).strip().lstrip("@~ ")
             # Whatever the template leaves out, a message's recipient says whether it is private.
             name += "".join(_RECIPIENT.findall(shape, match.end("name"), match.end("name") + 120)[:1])
             shape = shape.replace(match["name"], "n", 1)
