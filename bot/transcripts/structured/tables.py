@@ -145,6 +145,8 @@ def _table(rows: Sequence[str], delimiter: str) -> Table | None:
     timed = len(filled) > 2 and any(map(is_written_time, filled)) and not any(c.endswith(":") for c in filled)
     if sum(fitting) < len(below) * (0.5 if headed else 0.9) or not (headed or timed):
         return None
+    if sum(len(cells) == 1 for cells in below) > max(len(below) / 3, 2):
+        return None  # Text, below a title with a comma in it.
     try:
         table = _cells(rows, delimiter)
     except csv.Error as error:

@@ -48,12 +48,12 @@ def _names_left(habits: Habits, turns: Sequence[Turn]) -> int:
 
 def _names_unread(habits: Habits, span: range) -> int:
     """Count the rows that begin no turn, though they are only a full name and come back."""
-    rows = [(at, habits.rows[at].text) for at in span if habits.later_rows[habits.rows[at].text] > 1]
+    rows = [(at, row.text) for at, row in enumerate(habits.rows) if habits.later_rows[row.text] > 1]
     return sum(
         names.is_full_name(text.strip(" \t-–—*[]():"))
         and not (ends_sentence(text) or talk.is_talk(text) or notices.is_notice(habits, at))
         for at, text in rows
-        if len(text) < 60 and habits.heads
+        if at >= span.start and at not in habits.heads and len(text) < 60 and habits.heads
     )
 
 
