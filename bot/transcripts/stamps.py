@@ -31,7 +31,7 @@ _UNITS = (
 _HALF = r" ?[ap]\.? ?m\b\.?"
 _TO = r"[ \t]{0,3}(?:--?>|[-–—~→,|\t]|to|\] ?-? ?\[| )[ \t]{0,3}"
 _STAMP = re.compile(
-    rf"(?:(?<![^\W\d])|(?=\d))(?<!\d)(?<!\d[:.])(?:(?P<date>{_DATE})(?:,? (?:at |- )?|T))?"
+    rf"(?:(?<![^\W\d])|(?=\d))(?<!\d)(?<!\d[:.])(?:(?P<date>{_DATE})(?:,?[ \t]{{1,8}}(?:at |- )?|T))?"
     rf"(?P<before>(?:[오上下午][전후午前後]) ?)?"
     rf"(?:(?:{_SPELLED}(?<=[^\W\d]))?(?P<start>{_CLOCK}|{_UNITS})(?P<half>{_HALF})?"
     rf"|(?P<decimal>(?<=\[){_DECIMAL}(?=\])|{_DECIMAL}(?= ?(?:--?>|[-–→\t]) ?{_DECIMAL})))"

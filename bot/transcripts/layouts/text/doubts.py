@@ -10,16 +10,20 @@ from bot.transcripts.layouts.text.habits import Habits
 from bot.transcripts.text import ends_sentence
 from bot.transcripts.turns import Turn
 
+_TO_THE_SECOND = re.compile(r"\d:\d\d:\d\d")
 _NOW_AND_THEN = 0.02  # The share of turns in which people themselves may write what looks like a head.
 
 
 def is_doubtful(habits: Habits, span: range, turns: Sequence[Turn]) -> bool:
     """Return whether the turns that were read from this span of rows may be wrong."""
-    missed = _times_left(habits, span) + _names_left(habits, turns) + _names_unread(habits, span)
+    unspoken = (row for turn in turns for row in turn.rows if not ends_sentence(row))
+    missed = sum(bool(_TO_THE_SECOND.search(row)) for row in unspoken)
+    missed += _times_left(habits, span) + _names_left(habits, turns) + _names_unread(habits, span)
     return (
         missed > len(turns) * _NOW_AND_THEN
         or _hold_fields(turns)
-        or _are_labels(turns)
+        or _are_phrases(turns)
+        or (not habits.timed and _may_be_topics(turns))
         or _leave_speech_out(habits, span)
     )
 
@@ -71,13 +75,15 @@ def _hold_fields(turns: Sequence[Turn]) -> bool:
     return max(labelled, marked, numbered, *repeated.values()) > max(len(firsts) / 2, 1)
 
 
-def _are_labels(turns: Sequence[Turn]) -> bool:
-    """Return whether the speakers are phrases, or may be topics: few come back, and few answer anybody."""
+def _are_phrases(turns: Sequence[Turn]) -> bool:
+    return sum(names.is_phrase(names.sender(turn.speaker or "")) for turn in turns) > len(turns) / 5
+
+
+def _may_be_topics(turns: Sequence[Turn]) -> bool:
+    """Return whether few of the speakers come back, and few answer anybody."""
     named = [turn for turn in turns if turn.speaker]
-    counts = Counter(turn.speaker or "" for turn in named)
-    if sum(count for name, count in counts.items() if names.is_phrase(names.sender(name))) > len(named) / 5:
-        return True
-    if len(counts) < 3 or len(counts) < len(named) * 0.8 or any(map(names.is_numbered, counts)):
+    speakers = {turn.speaker or "" for turn in named}
+    if len(speakers) < max(len(named) * 0.8, 3) or any(map(names.is_numbered, speakers)):
         return False
     return sum(talk.is_reply(turn.text[:300]) for turn in named) < len(named) / 2
 

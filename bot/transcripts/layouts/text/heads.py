@@ -51,7 +51,9 @@ def of_speakers(found: Sequence[Head], rows: Sequence[Row], template: str) -> li
             continue
         # Below a bare name come its words, even if they are only "Yes" or "Until 10:30".
         awaited = bool(above and head.at == above.end and not above.words and not usual.marked)
-        if head.name is None or usual.admits(head, head.name, awaited):
+        if awaited and len(heads) == 1 and usual.is_title(heads[0], head):
+            heads[0] = head
+        elif head.name is None or usual.admits(head, head.name, awaited):
             heads.append(head)
     return heads
 
@@ -87,6 +89,11 @@ class _Usual:
         if self._timed:
             return name in self._speakers or "  " in self._style
         return name in self._speakers and not (self._capitals and name.islower() and self._runs_on(head))
+
+    def is_title(self, first: Head, below: Head) -> bool:
+        """Return whether the first row only looks like a name, above that of someone who speaks again."""
+        name = below.name or ""
+        return self._counts[first.name or ""] == 1 < self._counts[name] and names.is_full_name(name)
 
     def _may_speak(self, head: Head, name: str) -> bool:
         if markup.is_heading(self._rows[head.at].text) and head.words and not head.stamp:
@@ -135,6 +142,8 @@ def _without_shared_words(found: list[Head]) -> list[Head]:
     opening = _shared([words[:-1] for words in usual])
     ending = _shared([words[:0:-1] for words in usual])[::-1]
     prefix = f"{opening[0]} " if opening and (opening[0].islower() or opening[0] == "From") else ""
+    if opening and not opening[-1].isalnum():  # What is left of a time, up to a dash.
+        prefix = " ".join([*opening, ""])
     last = ending[-1] if ending and not any(map(names.is_addressed, labels)) else ""
     filler = last.isalpha() and (last.islower() or (found[0].stamp and title_and_date.is_weekday(last)))
     suffix = " " + " ".join(ending if last.islower() else [last]) if filler else ""

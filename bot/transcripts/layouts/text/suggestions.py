@@ -9,7 +9,7 @@ from bot.transcripts.layouts.text.rows import Row
 from bot.transcripts.layouts.text.templates import LEAD, SYMBOLS
 
 _LEAD = re.compile(LEAD)
-_MARK = rf"[:：|｜<>\[\](){{}}（）【】「」『』«»“”\"—–›·•・=~*`\\\t{SYMBOLS}]"
+_MARK = rf"[:：|｜<>\[\](){{}}（）【】「」『』«»“”\"—–‹›·•・=~*`\\\t{SYMBOLS}]"
 # A stamp, or what separates two fields.
 _BREAK = re.compile(
     rf"({stamps.MASK}|(?: ?(?:{_MARK}|-{{1,2}}>|(?<=[ \x02])[-/@](?=[ \x01])|(?<!\w)[@_]|_(?!\w)|__"
