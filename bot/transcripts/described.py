@@ -1,5 +1,6 @@
 """Reads text by a layout that a model describes, if the layout fits the file."""
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,6 +18,9 @@ Describe = Callable[[str, str], Layout | None]
 FIRST_ROWS, LAST_ROWS = 150, 50
 SAMPLE_CHARACTERS = 30_000
 
+_TAG = re.compile(r"\s*+</?[A-Za-z][^<>]{0,500}>")
+_XML_FIELD = re.compile(r'[<\s](title|date)(?:="|>)([^"<]{1,200})["<]', re.I)
+
 
 def read(rows: Sequence[str], describe: Describe) -> tuple[ParsedFile, str | None]:
     """Read a file that was asked for. Also return its hash, if its layout had to be described."""
@@ -29,11 +33,19 @@ def read(rows: Sequence[str], describe: Describe) -> tuple[ParsedFile, str | Non
         # A transcript in XML looks like code, and some look like logs.
         inferred = refusal
     file_hash = short_hash(rows)
-    layout = describe(_sample(rows), file_hash)
-    parsed = (layout and _applied(rows, layout)) or inferred
+    parsed = _by_description(rows, describe, file_hash) or inferred
     if isinstance(parsed, NotATranscript):
         raise parsed
     return parsed, file_hash
+
+
+def _by_description(rows: Sequence[str], describe: Describe, file_hash: str) -> ParsedFile | None:
+    if is_xml := rows[0].startswith("<") and rows[-1].lstrip().startswith("</"):
+        rows = [" ".join(html.unescape(row).splitlines()) for row in rows]
+    if not (layout := describe(_sample(rows), file_hash)):
+        return None
+    parsed = _applied(rows, layout) or _applied(rows, _untimed(layout))
+    return _out_of_xml(parsed) if parsed and is_xml else parsed
 
 
 def _sample(rows: Sequence[str]) -> str:
@@ -65,6 +77,18 @@ def _applied(rows: Sequence[str], layout: Layout) -> ParsedFile | None:
     if len(kept & within) < 0.9 * len(within) or len(kept & in_all) < 0.3 * len(in_all):
         return None
     return replace(parsed, format="described")
+
+
+def _untimed(layout: Layout) -> Layout:
+    """Return the layout with its times left out. A time that is a bare number has no known unit."""
+    return layout.model_copy(update={"turns": tuple(one.replace("{time}", "{any}") for one in layout.turns)})
+
+
+def _out_of_xml(parsed: ParsedFile) -> ParsedFile | None:
+    """Keep only the title and the date of the header's markup. A tag among the words may be a missed turn."""
+    if any(_TAG.match(row) for turn in parsed.turns for row in turn.rows):
+        return None
+    return replace(parsed, header=list(map(": ".join, _XML_FIELD.findall("\n".join(parsed.header)))))
 
 
 def _words(texts: Sequence[str]) -> set[str]:

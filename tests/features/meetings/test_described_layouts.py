@@ -39,6 +39,34 @@ def test_code_applies_the_layout_so_the_words_are_the_files_own():
 
 
 @pytest.mark.parametrize(
+    ("opening", "title", "date"),
+    [
+        ('<?xml version="1.0" encoding="UTF-8"?><call>', None, "None"),
+        ('<call date="2026-03-04">', None, "2026-03-04"),
+        ('<call id="7" title="Q&amp;A" date="2026-03-04T10:00:00Z">', "Q&A", "2026-03-04"),
+        ("<call><title>Exports</title>", "Exports", "None"),
+    ],
+)
+def test_no_markup_of_xml_reaches_a_title_a_name_or_a_quote(opening, title, date):
+    speech = [("Dee O&apos;Neil", "I&#39;d ask R&amp;D first."), *SPEECH]
+    read = described(xml(speech).replace(b"<call>", opening.encode()))
+    assert (read.lines[0].speaker, read.lines[0].text) == ("Dee O'Neil", "I'd ask R&D first.")
+    assert (read.title, str(read.date)) == (title, date)
+
+
+def test_a_turn_of_xml_that_the_layout_misses_is_not_given_to_the_speaker_before():
+    data = xml(SPEECH * 3).replace(b"</call>", b'<turn muted by="Bo Lind">the export</turn>\n</call>')
+    with pytest.raises(transcripts.NotATranscript):
+        described(data)
+
+
+def test_a_time_that_is_a_bare_number_is_left_out_and_the_speakers_are_kept():
+    data = xml().replace(b"<turn ", b'<turn at="1200" ')
+    read = described(data, turns=['<turn at="{time}" by="{name}">{words}</turn>'])
+    assert [(line.speaker, line.text, line.start) for line in read.lines] == [(*one, None) for one in SPEECH]
+
+
+@pytest.mark.parametrize(
     "wrong",
     [
         {"turns": ["{name} says {words}"]},
@@ -95,7 +123,7 @@ def test_the_offers_button_waits_out_an_outage_and_then_reads_the_speakers(slack
     script.first["FileLayout"] = [lambda: HttpError(529) if down else None] * 50
     down, usual = True, script.reply
     script.reply = lambda request: {"layout": LAYOUT} if request.title == "FileLayout" else usual(request)
-    thread = slack.drop(xml(), "meeting.txt")
+    thread = slack.drop(xml(), "transcript.xml")
     offer = slack.told(slack.ana, "Read this as a meeting?")
     assert claude.requests == []
     slack.ana.click(offer, "Read it")

@@ -29,7 +29,7 @@ from bot.transcripts.sources import Missing
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
-EXPORTS = {*DOCUMENTS, ".pdf", ".json", ".jsonl", ".csv", ".tsv", ".rtf", ".doc"}
+EXPORTS = {*DOCUMENTS, ".pdf", ".json", ".jsonl", ".csv", ".tsv", ".rtf", ".doc", ".xml"}
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
