@@ -60,6 +60,7 @@ def test_a_folder_is_read_in_date_order_and_every_other_file_gets_a_reason(tmp_p
         "ambiguous 03-04-2025.vtt": vtt(speech(4)),
         "later 2031-01-01.vtt": vtt(speech(5)),
         "empty 2025-01-01.vtt": b"",
+        "README.md": b"# Exports\n\nThis folder holds old calls.\n",
         ".git/2025-01-02.vtt": vtt(speech(6)),
     }
     for name, data in files.items():
@@ -83,6 +84,7 @@ def test_a_folder_is_read_in_date_order_and_every_other_file_gets_a_reason(tmp_p
     assert "same words as a/Billing" in left.pop("A copy with no date.vtt")
     assert "same words as a/Billing" in left.pop("c/copy 2025-03-04.vtt")
     assert "still to come" in left.pop("later 2031-01-01.vtt")
+    assert left.pop("README.md") == "It does not look like a meeting."
     assert set(left) == {"empty 2025-01-01.vtt", "pipe", "loop"}
 
 

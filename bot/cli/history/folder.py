@@ -39,6 +39,8 @@ def meetings_in(
             files.append(MeetingFile(name, _describe(transcript, PurePath(name), changed, today), transcript))
         except transcripts.MayBeAMeeting:
             leave(name, DOUBTFUL)
+        except transcripts.NotATranscript:
+            leave(name, "It does not look like a meeting.")
         except transcripts.Unreadable as why:
             leave(name, str(why))
     found: dict[str, MeetingFile] = {}

@@ -138,7 +138,8 @@ class Recap:
             return []
         working = (step for step in run.steps(run.first_leg) if step.state in WORKING)
         checking = all(isinstance(run.agent(step), Checker) for step in working)
-        return [b.context(b.plain("⏳ Checking the drafts." if checking else "⏳ Reading the transcript."))]
+        read = "notes" if meeting_of(run).from_notes else "transcript"
+        return [b.context(b.plain("⏳ Checking the drafts." if checking else f"⏳ Reading the {read}."))]
 
     def _disowned(self) -> list[Block]:
         """Name the minor actions that their owners have turned down. A key one is under Needs a look."""
