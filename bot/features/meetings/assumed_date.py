@@ -10,8 +10,8 @@ from bot.features.meetings.recaps import has_recap, meeting_of
 from bot.store.tables import RecordRow
 
 WARNING = "Its deadline counts from the meeting's date, which is assumed."
-EARLIER = dt.timedelta(weeks=5)
-"""Far enough back to move "by Friday" and "this month", and near enough to leave "by 3 March" in its year."""
+EARLIER = dt.timedelta(days=1), dt.timedelta(weeks=5)
+"""A day gives "by Friday" a date on a Friday. Five weeks move "this month", but not "by 3 March"."""
 
 
 class AssumedDatePolicy(Policy):
@@ -23,4 +23,4 @@ class AssumedDatePolicy(Policy):
             return ()
         action = run.read(row)
         assert isinstance(action, Action)
-        return [WARNING] if action.due and action.dated(run.row.held - EARLIER).due != action.due else ()
+        return [WARNING] if any(action.dated(run.row.held - by).due != action.due for by in EARLIER) else ()

@@ -11,7 +11,7 @@ from bot.local import validation, visible_text
 from bot.service import SeenCard
 from bot.slack import listings
 from bot.slack.parts import STATUS
-from tests.support.meeting import AUDITED, MIGRATION, POSTGRES, SUMMARY, weighed
+from tests.support.meeting import AUDITED, MIGRATION, POSTGRES, SPEECH, SUMMARY, weighed
 from tests.support.memory import MIGRATE, MemoryScript
 from tests.support.runs import WEDNESDAY
 from tests.support.slack.driver import in_order
@@ -128,6 +128,14 @@ def test_a_matched_owner_is_mentioned_and_the_statement_stays_text(upload, scrip
     run.edit("ACT-001", owner=Person(name="Bo Lind", user="UBO"))
     assert line.format(text) in words(run) and "Bo Lind" not in words(run)
     validation.content({"blocks": run.messages[STATUS].blocks})
+
+
+def test_a_deadline_that_has_no_day_only_by_the_assumed_date_has_that_date_asked_about(upload, script):
+    script.minutes["actions"] = [weighed(MIGRATION, 8, owner="Bo Lind", due="by Wednesday")]
+    run = upload(speech=[(who, said.replace("Friday", "Wednesday")) for who, said in SPEECH])
+    assert "Was it held on Wed 4 Mar 2026?" in words(run)
+    run.set_date(WEDNESDAY - dt.timedelta(days=1))
+    assert "by Wed 4 Mar" in words(run)
 
 
 def test_an_assumed_date_is_asked_about_once_and_holds_back_only_what_counts_from_it(upload, script):
