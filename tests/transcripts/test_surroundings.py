@@ -36,6 +36,9 @@ FILES = {
     "highlights above": f"Décisions\n[0:25] {TOMAS}: testera Redis\n\nConversation\n{written(ROWS)}",
     "highlights below": f"{written(BLOCKS)}\nKey moments\n{MIRA}   0:15\nDecided to use Redis.",
     "an event": written(ROWS, after2="\n[0:30] Recording paused"),
+    "someone leaving": written(ROWS, after2=f"\n[0:30] {TOMAS} has left the meeting"),
+    "a field that holds a name": f"Leitung: Di Novak\n{written(PLAIN)}",
+    "a weekday in another language": written("{name} Dienstag 9:{time}\n{text}\n").replace("9:0:", "9:"),
     "people coming and going": written(
         BLOCKS, after1=f"\n{TOMAS} a rejoint la réunion\n", after2="\nZoé Blanc a quitté la réunion\n"
     ),
@@ -66,6 +69,9 @@ def test_only_the_speech_is_read(name):
         (f"{written(PLAIN)}\n## Schluss\nDevi Raman: Bis morgen.", "Devi Raman", "Bis morgen"),
         (written(BLOCKS) + "\nDevi Raman   0:55\n10:30", "Devi Raman", "10:30"),
         (written("{name} ({time}):\n{text}\n", after2="\n(0:30):\nBy Thursday.\n"), TOMAS, "By Thursday"),
+        (written(BLOCKS, after2="\nDevi Raman :palm_tree:   0:30\nI am away.\n"), "Devi Raman", "I am away"),
+        (written(BLOCKS, after2=f"{MIRA} said so at 0:30 as you know\nIt is slow.\n"), TOMAS, "It is slow"),
+        (written("{name}\t{text}", after2=f"\n{MIRA}\tWell") + f"\n{TOMAS}\tBye.", MIRA, "Well"),
         (written(PLAIN, after2=" It needs:\n- an index"), TOMAS, "an index"),
     ],
 )

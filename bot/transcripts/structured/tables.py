@@ -138,7 +138,10 @@ def _table(rows: Sequence[str], delimiter: str) -> Table | None:
     fitting = [
         len(cells) == len(first) or (delimiter == "\t" and 2 < len(cells) < len(first)) for cells in below
     ]
-    headed = all(map(_is_heading, filled))
+    # A short turn looks like headings, but its speaker comes back.
+    headed = all(map(_is_heading, filled)) and not any(
+        filled[0] in cells[:1] and cells != first for cells in below
+    )
     if len(filled) < len(first) and all(_is_heading(cell.strip()) for cell in below[0]):
         return None  # It only groups the headings below it.
     # A chat's rows have tabs too, but a colon after the name.

@@ -79,14 +79,12 @@ def _is_speech(habits: Habits, head: Head, following: Head, among_fields: bool) 
     cut_off = any(sections.is_heading(habits, at) for at in between)
     if head.stamp and following.stamp:
         in_order = not 60 < head.stamp.start - following.stamp.start < 20 * 3600
-        return (
-            bool(said) and in_order and (ends_sentence(said) or head.style == following.style or not cut_off)
-        )
+        return bool(said) and in_order and (ends_sentence(said) or head.style == following.style)
     if habits.timed or is_data(habits, head.words) or habits.is_bullet(head.at) > habits.bulleted:
         return False
     if talk.is_reply(said) or head.at - 1 in habits.markers:
         return True
-    if _is_in_a_block(habits, head) or _recording_begins(habits, head, between):
+    if _is_in_a_block(habits, head):
         return False
     if cut_off:
         sentence = ends_sentence(said) and _opens_as_usual(habits, said)
@@ -96,9 +94,7 @@ def _is_speech(habits: Habits, head: Head, following: Head, among_fields: bool) 
     gap = habits.rows[following.at].apart
     if habits.comes_back(head):
         return habits.spaced or not gap
-    is_value = said.istitle() and (
-        (head.at == 0 and gap) or (habits.punctuated and " " not in (head.name or ""))
-    )
+    is_value = said.istitle() and habits.punctuated and " " not in (head.name or "")
     return not (among_fields or is_value or (gap and not habits.spaced))
 
 
@@ -108,13 +104,6 @@ def _is_in_a_block(habits: Habits, head: Head) -> bool:
         row for row in habits.rows[head.at : head.at + 2] if not row.apart and names.split_label(row.text)
     ]
     return habits.spaced and not habits.comes_back(head) and len(close) > habits.is_finished(head.at)
-
-
-def _recording_begins(habits: Habits, head: Head, below: range) -> bool:
-    """Return whether a head is in a section of its own, above the marker of the first minutes."""
-    marked = any(habits.markers[at].start < 120 for at in below if at in habits.markers)
-    titled = any(sections.is_heading(habits, at) for at in range(max(head.at - 10, 0), head.at))
-    return marked and titled and len(habits.markers) < len(habits.heads)
 
 
 def _first_timed_row(habits: Habits, top: int, first: int) -> int:

@@ -46,7 +46,7 @@ def _is_event(habits: Habits, stamp: Stamp, text: str) -> bool:
     """Return whether a row with a time and no name tells what happened, as "0:22 Recording paused" does."""
     if not habits.heads or habits.words_below:
         return False
-    if _FRAMED.fullmatch(text) or text.startswith("* ") or (stamp.of_day and ": " not in text):
+    if _FRAMED.fullmatch(text) or (stamp.of_day and ": " not in text):
         return True
     fragment = habits.punctuated and not ends_sentence(text) and not text[0].islower()
     return (fragment and len(text.split()) <= 8 and not talk.is_talk(text)) or _is_about_a_speaker(

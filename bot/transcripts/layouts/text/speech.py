@@ -7,7 +7,6 @@ from bot.transcripts.layouts.text import notices, sections
 from bot.transcripts.layouts.text.habits import Habits
 from bot.transcripts.layouts.text.templates import Head
 from bot.transcripts.stamps import Stamp
-from bot.transcripts.text import ends_sentence
 from bot.transcripts.turns import Kind, Turn
 
 _FASTEST = 8  # Words a second.
@@ -95,9 +94,7 @@ class _Gatherer:
                 return
             self._leave_heading(habits.rows[self._heading].text)
         if timed := habits.timed_words(at):
-            left_open = turn and turn.rows and timed[1][0].islower() and not ends_sentence(turn.rows[-1])
-            same = habits.words_below or left_open
-            self._begin(turn.speaker if turn and same else None, timed[0])
+            self._begin(turn.speaker if turn and habits.words_below else None, timed[0])
             words = timed[1]
         elif listed:
             self._owns_list |= habits.timed or bool(turn and turn.rows and turn.rows[-1].endswith(":"))
