@@ -66,11 +66,8 @@ def is_meeting(parsed: ParsedFile, rows: Sequence[str]) -> bool:
         return False
     if signs.is_recorded(turns) and (replies or len(speakers) < len(turns)):
         return True
-    # In any language, people who talk for long ask each other something.
-    direct = (
-        signs.share(talk.asks, turns) + signs.share(talk.is_personal, turns) + signs.share(talk.agrees, turns)
-    )
-    if spoken < 0.2 or (len(turns) > _FEW_TURNS and direct < 0.06) or len(turns) < 2:
+    # In any language, people who talk for long ask or answer each other.
+    if spoken < 0.2 or (len(turns) > _FEW_TURNS and replies < 0.06) or len(turns) < 2:
         return False
     if all(map(names.is_numbered, speakers)):
         return True
