@@ -11,8 +11,11 @@ from agents.records.item import MAX_STATEMENT
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped
 from agents.text.deadline_phrases import completed
+from agents.text.speech import is_english
 
 NEAR = 3
+PASSAGE = 15
+"""Lines on either side, which are enough to tell the language."""
 NOT_SAID = "Not said in the meeting"
 
 VOLUNTEERS = re.compile(
@@ -89,8 +92,7 @@ def figure_warnings(text: str, transcript: Transcript, cited: Iterable[int] = ()
 def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
     """Return as much of the name as the meeting supports: they took the work on, or were named for it."""
     wanted = _words(name)
-    # Notes hand out work by putting it under a name.
-    volunteers = [e.speaker for e in evidence if e.speaker and (e.from_notes or VOLUNTEERS.search(e.quote))]
+    volunteers = _volunteers(evidence, transcript)
     if wanted in (["i"], ["me"]):
         return volunteers[0] if volunteers else None
     if not wanted or " ".join(wanted) in NOBODY:
@@ -111,6 +113,16 @@ def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript
         speaker for speaker in transcript.speakers if set(_words(" ".join(parts))) <= set(_words(speaker))
     ]
     return speakers[0] if parts and len(speakers) == 1 and bearers == speakers else " ".join(parts) or None
+
+
+def _volunteers(evidence: tuple[Evidence, ...], transcript: Transcript) -> list[str]:
+    """Return the cited speakers who may have taken the work on. Only English speech is judged by its words.
+
+    Notes hand out work by putting it under a name.
+    """
+    around = transcript.around((cited.line for cited in evidence), PASSAGE, PASSAGE)
+    judged = not transcript.notes and is_english(" ".join(line.text for line in around))
+    return [one.speaker for one in evidence if one.speaker and (not judged or VOLUNTEERS.search(one.quote))]
 
 
 def name_words(speaker: str) -> set[str]:

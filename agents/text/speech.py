@@ -31,6 +31,12 @@ def substance(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"[\w']{2,}|\d", text.casefold())) - frozenset(_EMPTY.split())
 
 
+def is_english(speech: str) -> bool:
+    """Return whether enough words are such as "the" and "that". Other languages share the shorter ones."""
+    words, empty = re.findall(r"[\w']+", speech.replace("’", "'").casefold()), set(_EMPTY.split())
+    return sum(len(word) > 2 and word in empty for word in words) >= len(words) / 15
+
+
 def search(pattern: str, text: str) -> re.Match[str] | None:
     """Search for whole words, in any case."""
     return re.search(rf"(?<![\w'-])(?:{pattern})(?!\w)", text.replace("’", "'"), re.IGNORECASE)

@@ -128,6 +128,21 @@ def test_an_action_has_an_owner_only_if_they_took_it_on_or_were_named(route):
     }
 
 
+@pytest.mark.parametrize(
+    ("asked", "taken"),
+    [
+        ("Wer kümmert sich um die Vorlage?", "Ich mache die Vorlage bis Freitag fertig."),
+        ("¿Quién va a revisar la consulta?", "Yo la reviso el jueves, no hay problema."),
+        ("Wie zet dat in de planning, of is het te laat?", "Ik doe het, we hebben tijd."),
+        ("誰が調べますか。", "私が木曜日までに調べます。"),
+    ],
+)
+def test_in_another_language_an_owner_must_have_spoken_a_cited_line(route, asked, taken):
+    route.actions = [action("took it", 2, owner="Bo Lind"), action("is not cited", 2, owner="Ana Ruiz")]
+    items = route.hold(spoken(f"Ana Ruiz: {asked}", f"Bo Lind: {taken}")).items
+    assert {item.text: item.owner for item in items} == {"took it": "Bo Lind", "is not cited": None}
+
+
 def test_an_action_has_a_due_date_only_if_one_was_said(route):
     route.actions = [
         action("said", 1, due="by Friday"),
