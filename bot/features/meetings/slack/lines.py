@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from agents.records import Record
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
-from agents.records.transcript import masked_quotes
+from agents.records.transcript import FROM_NOTES, masked_quotes
 from agents.text import day
 from agents.text.speech import substance
 from bot.engine import edits
@@ -67,7 +67,9 @@ def in_modal(layout: Layout, view: CardView) -> list[Block]:
         f"“{b.clip(best.quote, QUOTE)}” — {attribution(best)}"
         for best in masked_quotes(view.record.evidence)[:1]
     ]
-    source = b.context(b.plain(" · ".join((*about, view.row.name, *labels(view)))))
+    # A quote's attribution says that it is from notes.
+    marks = [one for one in labels(view) if not (about and one == FROM_NOTES)]
+    source = b.context(b.plain(" · ".join((*about, view.row.name, *marks))))
     notes = [*_cautions(view), *layout.controls(view).remarks()]
     if view.row.weighed_by and view.row.weight == "key":
         notes.append(b.plain("Made key."))
