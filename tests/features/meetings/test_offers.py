@@ -43,11 +43,12 @@ def test_an_offer_is_private_and_reads_the_file_only_on_a_click_even_after_a_res
 
 def test_a_document_is_offered_by_what_is_in_it_and_an_faq_or_readme_is_not_taken(slack, bot, claude):
     names = "not-a-meeting-faq.md", "not-a-meeting-readme.md"
-    documents = [slack.drop((CASES / name).read_bytes(), "help.md") for name in names]
+    documents = [slack.drop((CASES / name).read_bytes(), name) for name in names]
     unsure = slack.drop(UNSURE, "tuesday.md")
     slack.told(slack.ana, "tuesday.md")
     slack.drop(b"", "last.vtt").says("empty")
     assert ([one.messages for one in (*documents, unsure)], claude.requests) == ([[]] * 3, [])
+    assert len(slack.ana.ephemerals) == 1
 
 
 @pytest.mark.long

@@ -30,6 +30,8 @@ from bot.transcripts.sources import Missing
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
 EXPORTS = {*DOCUMENTS, ".pdf", ".json", ".jsonl", ".csv", ".tsv", ".rtf", ".doc", ".xml"}
+# A name such as "meeting room policy" is only about meetings.
+_NAMED_AS_MEETING = re.compile(r"(?i)transcript|minutes|meeting[\W\d_]*(?:notes|with|$)")
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
@@ -111,7 +113,8 @@ def _duplicate_notice(url: str | None) -> b.Message:
 
 def _may_be_a_meeting(name: str, why: transcripts.Unreadable) -> bool:
     """Return whether a file that was not taken may still be a meeting, by what is in it or by its name."""
-    named = PurePath(name).suffix.lower() in EXPORTS and re.search("(?i)transcript|meeting|minutes", name)
+    path = PurePath(name)
+    named = path.suffix.lower() in EXPORTS and _NAMED_AS_MEETING.search(path.stem)
     return isinstance(why, transcripts.MayBeAMeeting) or bool(named and not _meant_as_transcript(name, why))
 
 
