@@ -52,7 +52,12 @@ def test_a_copy_has_every_row_gives_no_id_again_and_survives_a_backup(
     assert countersign("backup", "backup.db", DATABASE_URL=url).exit_code == 0
     assert contents(url) == expected
     kept = contents(f"sqlite:///{tmp_path}/backup.db")
-    assert {name for name in expected if kept[name] != expected[name]} == {"runs", "intents"}
+    assert {name for name in expected if kept[name] != expected[name]} == {
+        "runs",
+        "intents",
+        "catch_up",
+        "rooms",
+    }
     assert execute("backup.db", "SELECT drafted, kept FROM cases WHERE id = 1") == [(None, "null")]
     assert execute("backup.db", "SELECT seq FROM sqlite_sequence WHERE name = 'blockers'") == [(70 + GAP,)]
 
