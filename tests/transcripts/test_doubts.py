@@ -27,6 +27,7 @@ MISREAD = {
     + written("{name} (2:0{n} PM)\n{text}\n", MEETING[1:2] * 2),
     "a time to the second": written("{name}: {text}\n") + "14:00:19 (read after 3 seconds)\n",
     "chapters as speakers": written("{time} - {name}\n{text}\n\n").replace("Bo Lind", "Back to the logs"),
+    "a tag in the names": written("[e{n}f] {name}: {text}\n"),
     "numbered rows": written("{n}0  {name}: Well,\n{n}1  {text}\n"),
     "labels that may be topics": "Budget: We are over.\nHiring: I can decide.\nOffice: We move today.",
 }

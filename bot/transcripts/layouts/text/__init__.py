@@ -100,7 +100,8 @@ def _minutes(habits: Habits, span: range) -> ParsedFile | None:
         return None
     turns = speech.gather(habits, range(notes.header_end(habits, span.start), len(habits.rows)), notes=True)
     certain = bool(present) and any(map(habits.comes_back, speaking))
-    return ParsedFile("text", turns, [row.text for row in habits.rows[: span.start]], certain, notes=True)
+    above = [row.text for row in habits.rows[: span.start]]
+    return ParsedFile("text", turns, above, certain, notes=True, doubtful=doubts.have_odd_speakers(turns))
 
 
 def _transcript(habits: Habits, span: range, titled: bool) -> ParsedFile | None:

@@ -10,6 +10,7 @@ from bot.transcripts.layouts.text.habits import Habits
 from bot.transcripts.text import ends_sentence
 from bot.transcripts.turns import Turn
 
+_TAGGED = re.compile(r"[\[(].{1,40}[\])] \w")
 _TO_THE_SECOND = re.compile(r"\d:\d\d:\d\d")
 _NOW_AND_THEN = 0.02  # The share of turns in which people themselves may write what looks like a head.
 
@@ -22,7 +23,7 @@ def is_doubtful(habits: Habits, span: range, turns: Sequence[Turn]) -> bool:
     return (
         missed > len(turns) * _NOW_AND_THEN
         or _hold_fields(turns)
-        or _are_phrases(turns)
+        or have_odd_speakers(turns)
         or (not habits.timed and _may_be_topics(turns))
         or _leave_speech_out(habits, span)
     )
@@ -75,8 +76,10 @@ def _hold_fields(turns: Sequence[Turn]) -> bool:
     return max(labelled, marked, numbered, *repeated.values()) > max(len(firsts) / 2, 1)
 
 
-def _are_phrases(turns: Sequence[Turn]) -> bool:
-    return sum(names.is_phrase(names.sender(turn.speaker or "")) for turn in turns) > len(turns) / 5
+def have_odd_speakers(turns: Sequence[Turn]) -> bool:
+    """Return whether many speakers read as a phrase, or still open with a tag in brackets."""
+    labels = [names.sender(turn.speaker) for turn in turns if turn.speaker]
+    return sum(names.is_phrase(label) or bool(_TAGGED.match(label)) for label in labels) > len(turns) / 5
 
 
 def _may_be_topics(turns: Sequence[Turn]) -> bool:

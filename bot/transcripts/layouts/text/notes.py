@@ -98,7 +98,7 @@ def _is_loose_entry(habits: Habits, at: int) -> bool:
 def attendees(habits: Habits, first: int) -> str:
     """Return the header's row or list that names most of the speakers, if it has one."""
     labels = [name for name, _ in habits.speakers.most_common(4)]
-    texts = [row.text.casefold() for row in habits.rows[:first][:60]]
+    texts = [row.text[:2000].casefold() for row in habits.rows[:first][:60]]
     rows = [text for text in texts[:20] if re.search("[,、&@]| and ", text)]
     blocks = [list(block) for listed, block in groupby(texts, markup.is_bullet) if listed]
     lists = rows + [" ".join(block) for block in blocks if max(map(len, block)) < 70]
