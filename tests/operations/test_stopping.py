@@ -166,8 +166,7 @@ def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
         f'path = "{repos.make_repo(tmp_path / "calc", PYTHON.files)}"\nsetup = ["sleep 654"]\n'
     )
     bot = worker("--stop-seconds=60" if whole_service else "--stop-seconds=1", folder=folder).ready()
-    thread = ship(slack)
-    thread.click(slack.ana, "Approve", "PLAN-001")
+    ship(slack)
 
     def sleeping():
         time.sleep(1)
@@ -178,7 +177,7 @@ def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
     assert bot.running.wait(50) == 0
-    assert bot.lines(agent="implementer", outcome="handed_back")
+    assert bot.lines(agent="base_checker", outcome="handed_back")
     assert not any(map(is_the_command, members))
     assert list((folder / "home/benches").iterdir()) == []
 
