@@ -3,6 +3,7 @@
 import datetime as dt
 import threading
 import time
+import uuid
 from contextlib import contextmanager
 
 import pytest
@@ -40,7 +41,8 @@ class ScheduledJobs:
         """A job of our own, due last, tells when the scheduler has dealt with the others."""
         self.scheduler.reload()
         done = threading.Event()
-        last = self.scheduler._scheduler.add_job(done.set, misfire_grace_time=None)
+        # Jobs that are due at the same instant run in the order of their ids.
+        last = self.scheduler._scheduler.add_job(done.set, id=f"~{uuid.uuid4()}", misfire_grace_time=None)
         assert done.wait(20)
         # This waits until the scheduler has removed the job, which it cannot do once it is stopping.
         assert self.scheduler._scheduler.get_job(last.id) is None
