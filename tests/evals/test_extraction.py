@@ -179,6 +179,7 @@ def test_what_cannot_be_scored_is_refused_in_one_line(folder, files, options, ca
     assert result.exit_code == 1 and cause in line
 
 
+@pytest.mark.long
 def test_the_offline_rules_meet_their_bar_on_the_labelled_corpus(corpus, folder):
     *_, total, _ = rows(evals(corpus / "ami"))
     recall, precision, _, small_talk = map(float, total.split()[-4:])

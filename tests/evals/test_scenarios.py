@@ -88,6 +88,7 @@ def test_no_agent_has_a_second_place_in_a_route_which_would_hide_the_loss_of_its
     assert len(set(PLACES)) == len(PLACES)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "role"), PLACES)
 def test_taking_any_agent_out_of_any_route_is_a_lost_capability(runner, scenarios, name, role):
     (trigger,) = [one for one in ROUTING.routes if name_of(one) == name]

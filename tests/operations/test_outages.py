@@ -47,6 +47,7 @@ def posted(slack, words):
     return [message for message in slack.workspace.messages(slack.channel) if words in message.words]
 
 
+@pytest.mark.long
 def test_meetings_a_question_and_a_digest_outlast_a_model_outage_in_one_slot(slack, start, outage, settings):
     address = start(config=settings.config.model_copy(update={"slots": 1})).split()[-1]
     slack.meeting().click(slack.ana, "Approve", POSTGRES)

@@ -191,10 +191,7 @@ def workspace(test, sibling, **root):
     }
 
 
-def long(*values, id):
-    return pytest.param(*values, id=id, marks=pytest.mark.long)
-
-
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("install", "lock", "files"),
     [
@@ -204,20 +201,20 @@ def long(*values, id):
             workspace("pnpm -r test", "workspace:*") | {"pnpm-workspace.yaml": "packages: ['libs/*']\n"},
             id="pnpm",
         ),
-        long("npm install", "package-lock.json", workspace("npm test -w app", "1.0.0"), id="npm"),
-        long(
+        pytest.param("npm install", "package-lock.json", workspace("npm test -w app", "1.0.0"), id="npm"),
+        pytest.param(
             "yarn install",
             "yarn.lock",
             workspace("yarn workspace app test", "1.0.0", packageManager="yarn@1.22.22"),
             id="yarn 1",
         ),
-        long(
+        pytest.param(
             "yarn install --no-immutable",
             "yarn.lock",
             workspace(BERRY, "workspace:*", packageManager="yarn@4.13.0"),
             id="yarn with plug and play",
         ),
-        long(
+        pytest.param(
             "yarn install --no-immutable",
             "yarn.lock",
             workspace(BERRY, "workspace:*") | {".yarnrc.yml": "nodeLinker: node-modules\n"},
@@ -259,8 +256,8 @@ def test_a_workspace_runs_offline_on_the_checkouts_code_and_its_lock_follows_a_m
     ("install", "lock"),
     [
         pytest.param("pnpm install", "pnpm-lock.yaml", id="pnpm"),
-        long("npm install", "package-lock.json", id="npm"),
-        long("yarn install", "yarn.lock", id="yarn 1"),
+        pytest.param("npm install", "package-lock.json", id="npm"),
+        pytest.param("yarn install", "yarn.lock", id="yarn 1"),
     ],
 )
 def test_a_stale_lock_is_named_as_the_cause_and_one_line_of_set_up_gets_past_it(

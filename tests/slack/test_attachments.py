@@ -134,6 +134,7 @@ def test_an_outage_of_any_length_delays_the_file_and_no_message(slack, method):
     slack.wait(lambda: attached(thread) == whole())
 
 
+@pytest.mark.long
 def test_a_file_that_is_shared_after_the_search_for_it_is_not_left_beside_its_successor(slack):
     slack.workspace.delay_shares(TIMEOUT + 1)
     slack.workspace.fail(COMPLETE, "drop_after")

@@ -45,6 +45,7 @@ def test_nothing_is_pasted_into_a_script_and_no_step_has_both_secrets():
         assert not {"GH_TOKEN", "ANTHROPIC_API_KEY"} <= step["env"].keys()
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("model_folder")
 def test_a_push_gets_a_pull_request_for_each_meeting_whatever_its_files_are_called(
     repository, hub, claude, tmp_path

@@ -163,6 +163,7 @@ def test_an_erasure_that_is_killed_is_finished_by_the_next(team, folder, setting
     assert (len(files(folder)), git(folder, "status", "--porcelain")) == (3, "")
 
 
+@pytest.mark.long
 def test_the_mirror_and_abandoned_benches_lose_them_and_other_branches_go_on(local, repository, settings):
     meeting = a_meeting_with_a_past(local)
     (branch,) = (one for one in repository.branches if "mtg-002" in one)

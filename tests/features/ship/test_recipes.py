@@ -86,6 +86,7 @@ def test_a_recipe_is_shown_whole_and_its_approval_lets_the_change_be_tested(ship
     assert subjects(folder) == ["feat(invoice): add a total"]
 
 
+@pytest.mark.long
 def test_what_proves_nothing_or_could_not_be_shown_goes_back_to_the_model(ship, model):
     refused = {
         "no sign that any test ran": recipe(env=[]),

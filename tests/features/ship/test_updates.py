@@ -108,6 +108,7 @@ def shipped(start_team, claude, tmp_path, hub, caplog):
     assert "Could not check" not in caplog.text
 
 
+@pytest.mark.long
 def test_a_clean_merge_is_offered_once_and_pushed_by_any_worker_with_no_model(shipped, settings):
     ship = shipped()
     run, (pull,), calls = ship.run, ship.hub.pulls, ship.calls

@@ -48,6 +48,7 @@ def notices(run):
         return [str(part.message.blocks) for name, part in thread(rows).items() if name.startswith("stale")]
 
 
+@pytest.mark.long
 def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, ship_model, folder):
     run = ship(meeting, "REQ-001 and keep it small")
     run.decide("PLAN-001", "approved", by="dee", go=False)
