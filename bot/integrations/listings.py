@@ -35,10 +35,5 @@ def jira_projects(settings: Settings) -> Iterator[Listed]:
 
 
 def linear_teams(settings: Settings) -> Iterator[Listed]:
-    api, after = LinearApi.connect(settings), None
-    while True:
-        page = api.read(queries.TEAMS, "list teams", after=after)["teams"]
-        yield from (Listed(one["key"], one["name"]) for one in page["nodes"])
-        if not page["pageInfo"]["hasNextPage"]:
-            return
-        after = page["pageInfo"]["endCursor"]
+    teams = LinearApi.connect(settings).each(queries.TEAMS, "list teams", ("teams",))
+    return (Listed(one["key"], one["name"]) for one in teams)

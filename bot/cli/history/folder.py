@@ -12,6 +12,7 @@ from agents.records.transcript import Transcript
 from agents.text import day
 from agents.text.dates import written
 from bot import transcripts
+from bot.cli.files import name_of
 from bot.queries.same_meeting import content_of
 from bot.transcripts.sources import LocalFiles
 
@@ -67,7 +68,7 @@ def _files(folder: Path, leave: Callable[[str, str], None]) -> Iterator[Path]:
 
 
 def _name(path: Path, folder: Path) -> str:
-    return LocalFiles().name(str(path.relative_to(folder)))
+    return name_of(path.relative_to(folder))
 
 
 def _read(path: Path, doubtful_too: bool) -> Transcript:

@@ -1,5 +1,6 @@
 """Sends GraphQL requests to Linear, and classifies its errors, which may come under any HTTP status."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
 from agents.base import Failure
@@ -52,6 +53,18 @@ class LinearApi:
         """Read, masking any credentials. `verbatim` is for text that is only written back."""
         data = self._request(query, variables, purpose, writing=False)
         return data if verbatim else dict(incoming(data))
+
+    def each(self, query: str, purpose: str, path: Sequence[str], **variables: object) -> Iterator[Json]:
+        """Yield the nodes of the list at this path in the answer, fetching a page at a time."""
+        after = None
+        while True:
+            page = self.read(query, purpose, verbatim=False, after=after, **variables)
+            for name in path:
+                page = page[name]
+            yield from page["nodes"]
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            after = page["pageInfo"]["endCursor"]
 
     def look_up(self, query: str, id: str, called: str) -> Json | None:
         """Return the one thing that a query asks for by its id, or None if there is none."""

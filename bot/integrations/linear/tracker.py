@@ -206,13 +206,9 @@ class LinearTracker:
         return issue
 
     def _comments(self, key: str) -> Iterator[Json]:
-        purpose, after = f"show the comments on {key}", None
-        while True:
-            page = self._api.read(queries.DISCUSSION, purpose, id=key, after=after)["issue"]["comments"]
-            yield from page["nodes"]
-            if not page["pageInfo"]["hasNextPage"]:
-                return
-            after = page["pageInfo"]["endCursor"]
+        return self._api.each(
+            queries.DISCUSSION, f"show the comments on {key}", ("issue", "comments"), id=key
+        )
 
 
 def _chosen_id(marker: str) -> str:
